@@ -1,0 +1,66 @@
+// What the program's threads ask of the collector. Call with no lock held and outside any NoStop.
+#pragma once
+
+#include <string_view>
+
+#include "base/function_ref.h"
+#include "base/range.h"
+#include "telemetry/events.h"
+
+namespace g1gc::collectors {
+
+// A full collection, finished on return. It ends the grace, unless in audit mode.
+void collect_now(telemetry::Cause cause);
+
+// A full trace that only flags what is unreachable, finished on return.
+void flag_unreachable_now();
+
+// Starts the collector's thread, if need be, and has it call `poll` about every `interval_ns`,
+// also in the child of a fork. For users who asked to watch. On that thread, the two functions
+// above run the collection in place.
+void watch(void (*poll)(), int64_t interval_ns);
+
+// For good, with one line on stderr.
+void stop_reclaiming(std::string_view reason);
+
+// The program changes the protection, mapping or inheritance of these heap pages, or lets the
+// kernel write to them unseen. Their blocks are roots, read in every pause, until they are freed;
+// the pages are then restored.
+void note_custom_pages(Range pages);
+
+// While one exists no pause runs, no stop signal is on its way and no snapshot process exists.
+// They nest, and several threads may hold one. In the child of a vfork it does nothing.
+class Quiescence {
+ public:
+  Quiescence();
+  ~Quiescence();
+  Quiescence(const Quiescence&) = delete;
+  Quiescence& operator=(const Quiescence&) = delete;
+
+  // Ends the collector's threads. They start again, from a thread of the program, when needed.
+  void retire_threads() const;
+
+  // Runs `task` on each of the collector's threads that exists.
+  void on_each_thread(FunctionRef<void()> task) const;
+
+ private:
+  bool holds_;
+};
+
+// While one exists there is no snapshot process, and other collections go on.
+class NoSnapshot {
+ public:
+  NoSnapshot();
+  ~NoSnapshot();
+  NoSnapshot(const NoSnapshot&) = delete;
+  NoSnapshot& operator=(const NoSnapshot&) = delete;
+};
+
+// Around every kind of fork. Between them the collector is idle and the locks of heap/ and
+// collectors/ are held. Locks of other layers are taken in the callback, at their rank: those that
+// rank above kHeap after before_fork() returns.
+void before_fork(FunctionRef<void()> take_outer_locks);
+void after_fork_in_parent();
+void after_fork_in_child();
+
+}  // namespace g1gc::collectors

@@ -1,0 +1,35 @@
+// Stopping the program's threads.
+#pragma once
+
+#include <sys/types.h>
+
+#include <cstdint>
+#include <span>
+
+#include "base/futex.h"
+#include "base/range.h"
+
+namespace g1gc::scanner {
+
+struct StoppedThread {
+  pid_t id = 0;
+  uintptr_t thread_pointer = 0;
+  // The lowest live address of the stack it was running on, red zone included.
+  uintptr_t stack_pointer = 0;
+  // Where its registers are saved, vector ones included.
+  Range registers;
+  bool on_alternate_stack = false;
+};
+
+// These three are for the collector's coordinating thread.
+
+// False if some thread could not be stopped in time; all are then running again.
+[[nodiscard]] bool stop_world();
+std::span<const StoppedThread> stopped_threads();
+void resume_world();
+
+// For a thread of the program, outside any NoStop: sleeps while `word` equals `value`, and counts
+// as stopped meanwhile without being signalled. It may return early, but never during a pause.
+void wait_as_stopped(Futex& word, uint32_t value, int64_t timeout_ns = kForever);
+
+}  // namespace g1gc::scanner
