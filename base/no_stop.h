@@ -11,6 +11,8 @@ namespace g1gc {
 
 class NoStop {
  public:
+  using Stop = void (*)();
+
   NoStop() { enter(); }
   ~NoStop() { leave(); }
   NoStop(const NoStop&) = delete;
@@ -26,7 +28,7 @@ class NoStop {
     const uint32_t depth = --depth_;
     std::atomic_signal_fence(std::memory_order_seq_cst);
     if (depth == 0 && deferred_ != nullptr) [[unlikely]] {
-      void (*const stop)() = deferred_;
+      const Stop stop = deferred_;
       deferred_ = nullptr;
       stop();
     }
@@ -35,11 +37,11 @@ class NoStop {
   static bool active() { return depth_ != 0; }
 
   // For the stop signal's handler: has `stop` called when the outermost section ends.
-  static void defer(void (*stop)()) { deferred_ = stop; }
+  static void defer(Stop stop) { deferred_ = stop; }
 
  private:
   static inline G1GC_THREAD_LOCAL uint32_t depth_ = 0;
-  static inline G1GC_THREAD_LOCAL void (*deferred_)() = nullptr;
+  static inline G1GC_THREAD_LOCAL Stop deferred_ = nullptr;
 };
 
 }  // namespace g1gc
