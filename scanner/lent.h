@@ -1,0 +1,28 @@
+// Pointers that the program has handed to the kernel and will get back. No scan can see them
+// there, so the wrappers record them here, from the start of the process, and they are roots.
+//
+// Every function is async-signal-safe, leaves errno alone, and makes no system call unless a word
+// looks like a heap address.
+#pragma once
+
+#include <sys/uio.h>
+
+#include <cstddef>
+#include <cstdint>
+#include <span>
+
+namespace g1gc::scanner {
+
+// Call after `bytes` were written or sent, while the buffers are still the caller's. Addresses in a
+// message of up to PIPE_BUF bytes are held until the pipe or local socket is found empty.
+void lend_written(int descriptor, std::span<const iovec> buffers, size_t bytes);
+
+inline void lend_written(int descriptor, const void* buffer, size_t bytes) {
+  const iovec whole{const_cast<void*>(buffer), bytes};
+  lend_written(descriptor, {&whole, 1}, bytes);
+}
+
+// Call after a signal was queued with this value. It is held until no such signal is pending.
+void lend_to_signal(int signal, uintptr_t value);
+
+}  // namespace g1gc::scanner
