@@ -1,25 +1,41 @@
 cmake_minimum_required(VERSION 3.22)
-project(g1gc VERSION 0.1.0 LANGUAGES C CXX)
+project(g1gc VERSION 0.1.0 LANGUAGES C CXX
+  DESCRIPTION "G1-style garbage collector for unmodified C and C++ programs")
 
+option(BUILD_TESTING "Build the tests and benchmarks" ON)
 option(G1GC_CHECKED "Add assertions" OFF)
+set(G1GC_SANITIZE "" CACHE STRING
+  "Build only the unit tests, with these sanitizers, such as address,undefined")
+
 if(NOT CMAKE_BUILD_TYPE)
-  set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
 endif()
 set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+include(GNUInstallDirs)
+
 add_compile_options(-Wall -Wextra -g)
 add_compile_definitions($<$<BOOL:${G1GC_CHECKED}>:G1GC_CHECKED>)
 include_directories(${PROJECT_SOURCE_DIR})
+if(G1GC_SANITIZE)
+  add_compile_options(-fsanitize=${G1GC_SANITIZE} -fno-sanitize-recover=all)
+  add_link_options(-fsanitize=${G1GC_SANITIZE})
+endif()
 
-# A layer is every source file in its folder, built without the C++ runtime.
-function(g1gc_layer name)
-  file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${name}/*.cc)
-  add_library(g1gc_${name} OBJECT ${sources})
-  target_compile_options(g1gc_${name} PRIVATE -fno-exceptions -fno-rtti -fno-threadsafe-statics
-    -fvisibility=hidden -fvisibility-inlines-hidden -fno-plt -fasynchronous-unwind-tables
-    -U_FORTIFY_SOURCE)
-endfunction()
+include(cmake/layers.cmake)
+if(NOT G1GC_SANITIZE)
+  include(cmake/library.cmake)
+  if(EXISTS ${PROJECT_SOURCE_DIR}/cli/CMakeLists.txt)
+    add_subdirectory(cli)
+  endif()
+endif()
 
-g1gc_layer(base)
+if(BUILD_TESTING)
+  enable_testing()
+  add_subdirectory(tests)
+  if(NOT G1GC_SANITIZE)
+    add_subdirectory(bench)
+  endif()
+endif()

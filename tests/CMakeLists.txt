@@ -1,0 +1,35 @@
+find_package(GTest REQUIRED)
+include(GoogleTest)
+
+# unit/LAYER/*_test.cc make one binary, with that layer and those beneath. They run on glibc's
+# malloc, each test in a process of its own.
+foreach(layer IN LISTS G1GC_LAYERS)
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS unit/${layer}/*.cc)
+  if(NOT sources)
+    continue()
+  endif()
+  add_executable(${layer}_test ${sources})
+  target_compile_options(${layer}_test PRIVATE -O1 -g1)
+  target_link_libraries(${layer}_test PRIVATE g1gc_${layer} GTest::gmock GTest::gtest_main)
+  target_link_options(${layer}_test PRIVATE LINKER:--gc-sections)
+  gtest_discover_tests(${layer}_test TEST_PREFIX unit.${layer}. DISCOVERY_MODE PRE_TEST
+    PROPERTIES TIMEOUT 120)
+endforeach()
+
+if(G1GC_SANITIZE)
+  return()
+endif()
+
+include(${PROJECT_SOURCE_DIR}/cmake/cases.cmake)
+g1gc_add_cases(hazards)
+g1gc_add_cases(hazards/reclaim)
+g1gc_add_cases(programs)
+
+find_program(PYTEST NAMES pytest-3 pytest REQUIRED)
+file(GLOB scripts CONFIGURE_DEPENDS cli/test_*.py)
+foreach(script IN LISTS scripts)
+  cmake_path(GET script STEM name)
+  add_test(NAME cli.${name}
+    COMMAND ${PYTEST} -q -p no:cacheprovider ${script} --build-dir=${PROJECT_BINARY_DIR})
+  set_tests_properties(cli.${name} PROPERTIES TIMEOUT 300)
+endforeach()
