@@ -30,6 +30,8 @@ constexpr size_t kControlBlockBytes = kPageBytes;  // Stands in for libc's threa
 constexpr size_t kControlHeaderBytes = 0x38;       // Up to the stack and pointer guards.
 
 constinit std::atomic<ServiceThread*> all_threads{nullptr};
+constinit std::atomic<uint32_t> tables_made{0};
+G1GC_THREAD_LOCAL uint32_t current_table = 0;
 
 uintptr_t thread_pointer() { return address_of(__builtin_thread_pointer()); }
 
@@ -113,6 +115,7 @@ bool ServiceThread::start(void (*routine)(void*), void* argument) {
   routine_ = routine;
   argument_ = argument;
   shares_descriptors_ = is_current();
+  descriptor_table_ = shares_descriptors_ ? current_table : ++tables_made;
   char* tls = memory_ + kStackBytes + tls_bytes();
   initialize_tls(tls);
 
@@ -137,6 +140,7 @@ bool ServiceThread::start(void (*routine)(void*), void* argument) {
 int ServiceThread::enter(void* self) {
   auto& thread = *static_cast<ServiceThread*>(self);
   on_service_thread = true;
+  current_table = thread.descriptor_table_;
   sys::call(SYS_prctl, PR_SET_NAME, "g1gc");
   const bool ready =
       thread.shares_descriptors_ || sys::call(SYS_close_range, 0, ~0U, CLOSE_RANGE_UNSHARE) == 0;
@@ -156,6 +160,8 @@ void ServiceThread::join() {
 }
 
 bool ServiceThread::is_current() { return on_service_thread; }
+
+uint32_t ServiceThread::descriptor_table() { return current_table; }
 
 bool ServiceThread::owns(pid_t thread_id) {
   for (const ServiceThread* thread = all_threads; thread != nullptr; thread = thread->next_) {

@@ -33,6 +33,10 @@ class ServiceThread {
 
   static bool is_current();
 
+  // Names the calling thread's descriptor table, with a number never used for another. The
+  // program's table is 0.
+  static uint32_t descriptor_table();
+
   // Whether a thread that is listed in /proc is one of ours.
   static bool owns(pid_t thread_id);
 
@@ -48,6 +52,7 @@ class ServiceThread {
   void (*routine_)(void*) = nullptr;
   void* argument_ = nullptr;
   bool shares_descriptors_ = false;
+  uint32_t descriptor_table_ = 0;
   ServiceThread* next_ = nullptr;  // All that were ever started.
 };
 
