@@ -25,6 +25,7 @@ if(G1GC_SANITIZE)
 endif()
 
 include(cmake/layers.cmake)
+include(cmake/jemalloc.cmake)
 if(NOT G1GC_SANITIZE)
   include(cmake/library.cmake)
   if(EXISTS ${PROJECT_SOURCE_DIR}/cli/CMakeLists.txt)

@@ -1,8 +1,10 @@
-// The settings that users give as G1GC_* variables.
+// The settings that users give as G1GC_* variables. option_table.cc says what each one means.
 #pragma once
 
 #include <cstddef>
 #include <cstdint>
+#include <span>
+#include <string_view>
 
 #include "base/range.h"
 
@@ -33,9 +35,23 @@ struct Options {
   bool compact = false;
   size_t stress_bytes = 0;
   bool verify = false;
+  size_t sample_bytes = 0;
+  bool watch = false;
+
+  // As typed, but for surrounding blanks. In options() a NUL follows each that is not empty.
+  std::string_view log_path;
+  std::string_view stats_path;
+  std::string_view profile_path;
+  std::string_view record_path;
+  std::string_view results_path;
+  std::string_view excluded_programs;
 };
 
 // Read from the environment on first use, which may come before libc has set `environ`.
 const Options& options();
+
+// The settings of a program with this environment, which ends with a null, and these names. Prints
+// a line for each fault. The result refers to the environment's strings.
+Options read_options(const char* const* environment, std::span<const std::string_view> names);
 
 }  // namespace g1gc
