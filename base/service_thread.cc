@@ -38,7 +38,12 @@ uintptr_t thread_pointer() { return address_of(__builtin_thread_pointer()); }
 // How far below the thread pointer this module's TLS begins.
 size_t own_tls_depth() {
   size_t offset = 0;
-  asm("movq $g1gc_on_service_thread@dtpoff, %0" : "=r"(offset));
+  // In a data section, because in an executable's code the linker gives it another meaning.
+  asm(".pushsection .rodata\n"
+      "1: .long g1gc_on_service_thread@dtpoff\n"
+      ".popsection\n"
+      "movl 1b(%%rip), %k0"
+      : "=r"(offset));
   return thread_pointer() - (address_of(&on_service_thread) - offset);
 }
 
