@@ -1,4 +1,5 @@
-// Stopping the program's threads.
+// Stopping the program's threads. One that is blocked in a call stays in it, so the kernel may
+// write that call's results during a pause: see kernel_buffers.h.
 #pragma once
 
 #include <sys/types.h>
@@ -31,5 +32,9 @@ void resume_world();
 // For a thread of the program, outside any NoStop: sleeps while `word` equals `value`, and counts
 // as stopped meanwhile without being signalled. It may return early, but never during a pause.
 void wait_as_stopped(Futex& word, uint32_t value, int64_t timeout_ns = kForever);
+
+// In the child of any fork, before it does anything else. Covers the signal handlers' state too.
+// Nothing needs doing before the fork.
+void reset_world_after_fork();
 
 }  // namespace g1gc::scanner

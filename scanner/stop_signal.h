@@ -1,0 +1,22 @@
+// The signal that stops a running thread. It is the one with which glibc spreads setuid over all
+// threads, so programs cannot handle it, libc keeps it out of their masks, and it reaches libc's
+// own threads. Deliveries that are not ours go on to glibc's handler.
+#pragma once
+
+#include <sys/types.h>
+
+#include <cstdint>
+
+namespace g1gc::scanner {
+
+inline constexpr int kStopSignal = 33;
+
+enum class StopHandler : uint8_t { kInPlace, kJustInstalled, kUnavailable };
+
+// glibc replaces the handler at the program's first pthread_create, and drops our signals then.
+StopHandler install_stop_handler();
+
+// Zero, or a negative errno value.
+long send_stop_signal(pid_t process, pid_t thread);
+
+}  // namespace g1gc::scanner

@@ -1,0 +1,31 @@
+// The process's threads as /proc shows them, for the coordinating thread.
+#pragma once
+
+#include <sys/types.h>
+
+#include <cstddef>
+
+#include "base/function_ref.h"
+#include "base/signals.h"
+
+namespace g1gc::scanner {
+
+// Far cheaper than listing them, and exact where a listing can skip a thread. Zero without /proc.
+size_t count_tasks();
+
+[[nodiscard]] bool for_each_task(FunctionRef<void(pid_t)> visit);
+
+struct TaskStatus {
+  bool runnable = false;
+  SignalMask pending = 0;
+  SignalMask blocked = 0;
+};
+
+// All false and empty if the thread is gone.
+TaskStatus read_task_status(pid_t id);
+
+// Whether it is listed, yet will never run the program's code: an io_uring worker, or a thread that
+// has exited, as the main one may long before the others.
+bool is_inert_task(pid_t id);
+
+}  // namespace g1gc::scanner
