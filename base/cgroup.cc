@@ -1,10 +1,13 @@
 #include "base/cgroup.h"
 
+#include <fcntl.h>
+
 #include <climits>
 
 #include "base/format.h"
-#include "base/line_reader.h"
 #include "base/parse.h"
+#include "base/proc.h"
+#include "base/syscall.h"
 
 namespace g1gc {
 namespace {
@@ -15,7 +18,11 @@ void read_lines(std::string_view directory, std::string_view file,
                 FunctionRef<void(std::string_view)> visit) {
   Path path;
   path << directory << '/' << file;
-  if (!path.truncated()) for_each_line(path.c_str(), visit);
+  if (path.truncated()) return;
+  const long descriptor = sys::call(SYS_openat, AT_FDCWD, path.c_str(), O_RDONLY | O_CLOEXEC);
+  if (descriptor < 0) return;
+  proc::for_each_line(static_cast<int>(descriptor), visit);
+  sys::call(SYS_close, descriptor);
 }
 
 std::string_view column_of(std::string_view line, int column) {

@@ -35,7 +35,7 @@ class Machine : public testing::Test {
           "1 0 0:1 /box /cpu rw - cgroup cgroup rw,cpu,cpuacct\n"
           "2 0 0:2 /box /memory rw - cgroup cgroup rw,memory\n"
           "3 0 0:2 /bo /other rw - cgroup cgroup rw,memory\n"
-          "4 0 0:3 / /unified rw - cgroup2 cgroup2 rw");
+          "4 0 0:3 / /unified rw - cgroup2 cgroup2 rw\n");
   }
 
   static size_t affinity() {

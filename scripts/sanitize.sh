@@ -1,0 +1,13 @@
+#!/usr/bin/env bash
+# usage: scripts/sanitize.sh [CTEST_ARGUMENT...]
+#
+# Builds the layers with Clang, assertions and sanitizers, and runs their unit tests and fuzzers.
+. "$(dirname "$0")/common.inc"
+offer_help "$@"
+
+install_build_packages
+install_packages clang libclang-rt-dev
+CC=clang CXX=clang++ cmake -S "$root" -B "$build-sanitize" -DCMAKE_BUILD_TYPE=Debug \
+  -DG1GC_CHECKED=ON -DG1GC_SANITIZE=address,undefined >/dev/null
+cmake --build "$build-sanitize"
+ctest --test-dir "$build-sanitize" "$@"
