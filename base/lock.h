@@ -13,11 +13,11 @@ namespace g1gc {
 enum class LockRank : uint8_t {
   kAnnotations,  // pins, weak references, sampled blocks
   kTelemetry,
-  kLent,  // pointers that the kernel holds
   kThreads,
   kHeap,
   kBarrier,
   kMetadata,
+  kRoots,  // what wrappers record for the root scan; signal handlers take it too
 };
 
 class Lock {

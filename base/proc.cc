@@ -1,5 +1,6 @@
 #include "base/proc.h"
 
+#include <dirent.h>
 #include <fcntl.h>
 
 #include <algorithm>
@@ -7,6 +8,7 @@
 #include <charconv>
 
 #include "base/kept_descriptor.h"
+#include "base/parse.h"
 #include "base/range.h"
 #include "base/syscall.h"
 
@@ -25,6 +27,26 @@ constinit KeptDescriptor root{open_root};
 long open(const char* path) {
   const int directory = root.get();
   return directory < 0 ? directory : sys::call(SYS_openat, directory, path, O_RDONLY | O_CLOEXEC);
+}
+
+bool for_each_number(const char* path, FunctionRef<void(int)> visit) {
+  const long directory = open(path);
+  if (directory < 0) return false;
+  alignas(dirent64) std::array<char, 4 * kPageBytes> buffer;
+  long bytes = 0;
+  while ((bytes = sys::call(SYS_getdents64, directory, buffer.data(), buffer.size())) > 0) {
+    for (long offset = 0; offset < bytes;) {
+      const auto& entry = *reinterpret_cast<const dirent64*>(&buffer[offset]);
+      if (const auto number = parse_unsigned(entry.d_name)) visit(static_cast<int>(*number));
+      offset += entry.d_reclen;
+    }
+  }
+  sys::call(SYS_close, directory);
+  return bytes == 0;
+}
+
+long stat(const char* path, struct stat& status) {
+  return sys::call(SYS_newfstatat, root.get(), path, &status, 0);
 }
 
 bool for_each_line(int descriptor, FunctionRef<void(std::string_view)> visit) {

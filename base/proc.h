@@ -1,6 +1,8 @@
 // Reading /proc from the collector's threads, also after the program has changed its root.
 #pragma once
 
+#include <sys/stat.h>
+
 #include <string_view>
 
 #include "base/function_ref.h"
@@ -9,6 +11,11 @@ namespace g1gc::proc {
 
 // Opens a path below /proc, such as "self/task". Returns a descriptor or a negative errno value.
 long open(const char* path);
+
+// Calls `visit` for each entry of a directory whose name is a number. False on an error.
+bool for_each_number(const char* path, FunctionRef<void(int)> visit);
+
+long stat(const char* path, struct stat& status);
 
 // Calls `visit` for each line of an open file, from its start. Lines are cut at 1 KiB. False on an
 // error.

@@ -45,6 +45,11 @@ struct Range {
   constexpr Range clipped_to(Range bounds) const {
     return {std::max(begin, bounds.begin), std::min(end, bounds.end)};
   }
+  // The smallest range that holds both.
+  constexpr Range hull(Range other) const {
+    if (empty() || other.empty()) return empty() ? other : *this;
+    return {std::min(begin, other.begin), std::max(end, other.end)};
+  }
   constexpr Range pages_touched() const {
     return {align_down(begin, kPageBytes), align_up(end, kPageBytes)};
   }

@@ -11,6 +11,8 @@
 #include <cstdint>
 #include <span>
 
+#include "base/lock.h"
+
 namespace g1gc::scanner {
 
 // Call after `bytes` were written or sent, while the buffers are still the caller's. Addresses in a
@@ -23,6 +25,25 @@ inline void lend_written(int descriptor, const void* buffer, size_t bytes) {
 }
 
 // Call after a signal was queued with this value. It is held until no such signal is pending.
+inline constexpr int kAnySignal = 0;
 void lend_to_signal(int signal, uintptr_t value);
+
+enum class Borrower : uint8_t { kEpoll = 1, kTimer, kMessageQueue, kAio };
+
+// Where the kernel keeps a value until told otherwise, such as one entry of one epoll instance.
+struct LoanPlace {
+  Borrower borrower{};
+  uint16_t field = 0;
+  uint32_t owner = 0;
+  uint64_t entry = 0;
+
+  bool operator==(const LoanPlace&) const = default;
+};
+
+// Holds `value` in place of what was held there, and returns that, or zero.
+uintptr_t lend(LoanPlace place, uintptr_t value);
+
+// Hold it across a fork, after every other lock and with signals blocked.
+Lock& loan_lock();
 
 }  // namespace g1gc::scanner

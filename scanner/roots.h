@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <span>
+#include <string_view>
 
 #include "base/function_ref.h"
 #include "base/range.h"
@@ -27,6 +28,8 @@ struct RootSet {
   std::span<const Root> roots;
   // Parts of tracked roots written since the last gathering, with the 7 bytes on either side.
   std::span<const Range> written;
+  // Set when gathering has failed and always will: the reason to stop reclaiming.
+  std::string_view obstacle;
 };
 
 // With the world stopped, on the coordinating thread. False if the roots cannot all be listed.
@@ -37,6 +40,9 @@ struct RootSet {
 
 // Before the world resumes, whether or not gathering succeeded.
 void release_roots();
+
+// On the coordinating thread, before the program gives up its rights or its view of /proc.
+void open_root_sources();
 
 // Calls `visit` for the parts of private memory that may be other than zero. Any service thread.
 void for_each_populated(Range pages, FunctionRef<void(Range)> visit);

@@ -1,0 +1,174 @@
+// Gathers the roots. Nothing is missed, because the scan starts from every page that the program
+// has written, whoever mapped it, and takes away only our own memory and dead frames. To those
+// pages it adds what is not in memory: registers, and pointers lent to the kernel.
+#include "base/address_map.h"
+#include "base/page_vector.h"
+#include "base/pagemap.h"
+#include "base/range_set.h"
+#include "scanner/fault_guard.h"
+#include "scanner/roots.h"
+#include "scanner/roots/exposure.h"
+#include "scanner/roots/io_uring.h"
+#include "scanner/roots/loans.h"
+#include "scanner/roots/mappings.h"
+#include "scanner/roots/notes.h"
+#include "scanner/roots/populated.h"
+#include "scanner/roots/stacks.h"
+#include "scanner/roots/tracking.h"
+#include "scanner/world.h"
+
+// The linker's bounds of this module.
+extern "C" [[gnu::visibility("hidden")]] const char __ehdr_start[];
+extern "C" [[gnu::visibility("hidden")]] const char _end[];
+
+namespace g1gc::scanner {
+namespace {
+
+constexpr size_t kStraddleBytes = sizeof(uintptr_t) - 1;
+
+class Gathering {
+ public:
+  bool run(RootScope scope, bool track, RootSet& result) {
+    reset();
+    const bool is_tracking = tracking::harvest(track, written_pages_);
+    list_shared(result);
+    if (loans::some_were_lost()) {
+      result.obstacle = "there was no memory to record a pointer that the kernel holds";
+      return false;
+    }
+    if (!complete_) return false;
+    complete_ &=
+        find_private_pages(skipped_, is_tracking ? Watched::kNo : Watched::kEither, untracked_);
+    if (is_tracking && scope == RootScope::kAll) {
+      complete_ &= find_private_pages(skipped_, Watched::kYes, tracked_);
+    }
+    if (!complete_) return false;
+
+    find_dead_frames(stopped_threads(), untracked_, left_out_);
+    for (const RangeSet* pages : {&untracked_, &shared_, &written_pages_, &tracked_}) {
+      for (const Range run : *pages) probe(run);
+    }
+    complete_ &= exposure::expose(notes::unreadable_heap.get(), exposed_);
+
+    add_roots(scope);
+    // Stacks change too often to be worth tracking, and what is tracked must stay readable.
+    for (const Range range : exposed_) complete_ &= left_out_.add(range);
+    if (complete_) tracking::adopt(untracked_, left_out_);
+    result.roots = {roots_.data(), roots_.size()};
+    result.written = {written_.data(), written_.size()};
+    return complete_;
+  }
+
+ private:
+  void reset() {
+    mappings::forget();
+    for (RangeSet* set :
+         {&skipped_, &shared_, &untracked_, &tracked_, &written_pages_, &left_out_, &exposed_}) {
+      set->clear();
+    }
+    roots_.clear();
+    written_.clear();
+    complete_ = skipped_.add(address_map::kOurs) &&
+                skipped_.add(Range{address_of(__ehdr_start), address_of(_end)}.pages_touched());
+  }
+
+  void list_shared(RootSet& result) {
+    const auto add = [&](const mappings::Mapping& mapping) {
+      if (mapping.range.overlaps(address_map::kOurs)) return;
+      if (mapping.backing == mappings::Backing::kIoUring && !io_uring::is_observed(mapping.inode)) {
+        result.obstacle = "the program submits to io_uring by inline system calls";
+        complete_ = false;
+      }
+      complete_ &= skipped_.add(mapping.range);
+      for_each_shared_part(mapping, [&](Range part) { complete_ &= shared_.add(part); });
+    };
+    for (const Range side : {Range{0, address_map::kOurs.begin},
+                             Range{address_map::kOurs.end, mappings::kUserSpace.end}}) {
+      if (!mappings::for_each(side, mappings::Only::kShared, add)) complete_ = false;
+    }
+  }
+
+  // Touching each page finds the unreadable ones for less than asking about each mapping would.
+  void probe(Range run) {
+    volatile uintptr_t page = run.begin;
+    const auto touch_the_rest = [&] {
+      for (; page < run.end; page = page + kPageBytes) {
+        *pointer_to<volatile char>(page);
+        find_ended_thread(page, left_out_);
+      }
+    };
+    while (!run_guarded(touch_the_rest)) {
+      const Range faulting{page, page + kPageBytes};
+      if (!exposed_.overlaps(faulting)) {
+        complete_ &= exposure::expose(faulting, exposed_);
+        if (exposed_.overlaps(faulting)) continue;
+      }
+      // A guard page, or one past the end of its file. It holds nothing.
+      complete_ &= left_out_.add(faulting);
+      page = faulting.end;
+    }
+  }
+
+  // A pointer may straddle the edge between pages that are read now and a tracked one that is not.
+  Range widened(Range range) const {
+    const auto is_tracked = [&](uintptr_t address) {
+      return tracking::extent().contains(address) && !left_out_.contains(address);
+    };
+    if (is_tracked(range.begin - 1)) range.begin -= kStraddleBytes;
+    if (is_tracked(range.end)) range.end += kStraddleBytes;
+    return range;
+  }
+
+  void add_roots(RootScope scope) {
+    const auto add = [&](Root root) { complete_ &= roots_.push_back(root); };
+    const auto is_inherited = [&](Range range) {
+      return !exposed_.overlaps(range) && !notes::not_inherited.get().overlaps(range);
+    };
+    const auto for_each_part = [&](const RangeSet& pages, auto visit) {
+      for (const Range run : pages) left_out_.for_each_gap(run, visit);
+    };
+    for_each_part(untracked_, [&](Range part) { add({widened(part), is_inherited(part), false}); });
+    for_each_part(tracked_, [&](Range part) {
+      add({widened(part), is_inherited(part), !exposed_.overlaps(part)});
+    });
+    for_each_part(shared_, [&](Range part) { add({part}); });
+    for_each_part(written_pages_,
+                  [&](Range part) { complete_ &= written_.push_back(widened(part)); });
+    for (const StoppedThread& thread : stopped_threads()) add({thread.registers});
+    add({loans::placed_values()});
+    add({loans::values_in_transit(scope == RootScope::kAll)});
+    add({io_uring::unfinished_requests()});
+  }
+
+  bool complete_ = true;
+  RangeSet skipped_;  // Not private memory of the program's.
+  RangeSet shared_;
+  RangeSet untracked_;
+  RangeSet tracked_;
+  RangeSet written_pages_;
+  RangeSet left_out_;  // Dead or unreadable.
+  RangeSet exposed_;
+  PageVector<Root> roots_;
+  PageVector<Range> written_;
+};
+
+constinit Gathering gathering;
+
+}  // namespace
+
+bool gather_roots(RootScope scope, bool track, RootSet& result) {
+  result = {};
+  if (gathering.run(scope, track, result)) return true;
+  // The writes that were harvested are lost to the caller.
+  tracking::distrust(mappings::kUserSpace);
+  return false;
+}
+
+void release_roots() { exposure::restore_all(); }
+
+void open_root_sources() {
+  mappings::open();
+  pagemap::is_available();
+}
+
+}  // namespace g1gc::scanner

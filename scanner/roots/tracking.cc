@@ -1,0 +1,93 @@
+#include "scanner/roots/tracking.h"
+
+#include <sys/mman.h>
+
+#include <atomic>
+
+#include "base/address_map.h"
+#include "base/pagemap.h"
+#include "base/write_watch.h"
+#include "scanner/roots/mappings.h"
+#include "scanner/roots/notes.h"
+
+namespace g1gc::scanner::tracking {
+namespace {
+
+using mappings::Mapping;
+
+// Less is read faster than it is tracked.
+constexpr size_t kWorthTrackingBytes = 256 * kKiB;
+
+constinit WriteWatch watch;
+constinit RangeSet enrolled;  // Changed only in pauses.
+constinit bool is_allowed = false;
+constinit notes::Hull distrusted;
+constinit std::atomic<bool> is_forbidden{false};
+
+bool withdraw(Range pages) {
+  if (pages.empty()) return true;
+  bool complete = true;
+  return pagemap::scan(pages, {.with = pagemap::kWatched, .any_of = 0},
+                       [&](Range part) { complete &= watch.withdraw(part); }) &&
+         complete;
+}
+
+template <class Step>
+bool on_program_memory(Range range, Step step) {
+  return step(range.clipped_to({0, address_map::kOurs.begin})) &&
+         step(range.clipped_to({address_map::kOurs.end, mappings::kUserSpace.end}));
+}
+
+bool collect(RangeSet& written) {
+  constexpr pagemap::Query kQuery{
+      .with = pagemap::kWatched | pagemap::kWritten, .without = pagemap::kZero, .arm = true};
+  bool stored = true;
+  return on_program_memory(distrusted.take(), withdraw) &&
+         on_program_memory({enrolled.begin()->begin, (enrolled.end() - 1)->end},
+                           [&](Range range) {
+                             return pagemap::scan(range, kQuery,
+                                                  [&](Range run) { stored &= written.add(run); });
+                           }) &&
+         stored;
+}
+
+}  // namespace
+
+bool harvest(bool wanted, RangeSet& written) {
+  is_allowed = wanted && !is_forbidden;
+  if (is_allowed && watch.is_open() && (enrolled.empty() || collect(written))) {
+    return !enrolled.empty();
+  }
+  watch.close();
+  enrolled.clear();
+  written.clear();
+  return false;
+}
+
+const RangeSet& extent() { return enrolled; }
+
+void adopt(const RangeSet& pages, const RangeSet& unsuitable) {
+  const auto enroll = [&](const Mapping& mapping, Range run) {
+    if (mapping.range.clipped_to(run).bytes() < kWorthTrackingBytes) return;
+    if ((mapping.protection & PROT_READ) == 0 || unsuitable.overlaps(mapping.range)) return;
+    if (!watch.is_open() && !watch.works()) {
+      watch.close();
+      is_allowed = false;
+    } else if (enrolled.add(mapping.range)) {
+      watch.enroll(mapping.range);  // All of it, since a part would split it.
+    }
+  };
+  for (const Range run : pages) {
+    if (!is_allowed || run.bytes() < kWorthTrackingBytes) continue;
+    static_cast<void>(mappings::for_each(run, mappings::Only::kAny,
+                                         [&](const Mapping& mapping) { enroll(mapping, run); }));
+  }
+}
+
+void distrust(Range pages) {
+  if (enrolled.overlaps(pages)) distrusted.add(pages);
+}
+
+void forbid() { is_forbidden = true; }
+
+}  // namespace g1gc::scanner::tracking
