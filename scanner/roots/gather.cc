@@ -92,9 +92,10 @@ class Gathering {
   void probe(Range run) {
     volatile uintptr_t page = run.begin;
     const auto touch_the_rest = [&] {
-      for (; page < run.end; page = page + kPageBytes) {
+      while (page < run.end) {
         *pointer_to<volatile char>(page);
         find_ended_thread(page, left_out_);
+        page = page + kPageBytes;
       }
     };
     while (!run_guarded(touch_the_rest)) {
