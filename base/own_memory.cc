@@ -20,12 +20,16 @@ uintptr_t claim_addresses(size_t bytes, size_t alignment) {
   return align_up(next_address.fetch_add(padded), alignment);
 }
 
+// The kernel takes the hint if the place is vacant. Seccomp filters may not know
+// MAP_FIXED_NOREPLACE.
 bool map_at(Range pages, Sharing sharing) {
-  const int flags = MAP_ANONYMOUS | MAP_FIXED_NOREPLACE |
-                    (sharing == Sharing::kShared ? MAP_SHARED : MAP_PRIVATE);
-  return pages.end <= address_map::kOurs.end &&
-         !sys::failed(
-             sys::call(SYS_mmap, pages.begin, pages.bytes(), PROT_READ | PROT_WRITE, flags, -1, 0));
+  if (pages.end > address_map::kOurs.end) return false;
+  const int flags = MAP_ANONYMOUS | (sharing == Sharing::kShared ? MAP_SHARED : MAP_PRIVATE);
+  const long address =
+      sys::call(SYS_mmap, pages.begin, pages.bytes(), PROT_READ | PROT_WRITE, flags, -1, 0);
+  if (static_cast<uintptr_t>(address) == pages.begin) return true;
+  if (!sys::failed(address)) sys::call(SYS_munmap, address, pages.bytes());
+  return false;
 }
 
 void* map(size_t bytes, Sharing sharing) {

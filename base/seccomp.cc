@@ -38,14 +38,18 @@ constexpr std::array kPatterns{
 };
 
 constexpr std::array<long, 17> kNeededToCollect{
-    SYS_clone,  SYS_exit,    SYS_close_range, SYS_futex,      SYS_mmap,   SYS_clock_gettime,
-    SYS_openat, SYS_pread64, SYS_close,       SYS_getdents64, SYS_getpid, SYS_gettid,
-    SYS_rt_sigaction, SYS_rt_sigprocmask, SYS_rt_sigreturn, SYS_rt_tgsigqueueinfo, SYS_tgkill};
+    SYS_clone,        SYS_exit,           SYS_close_range,  SYS_futex,
+    SYS_mmap,         SYS_clock_gettime,  SYS_openat,       SYS_pread64,
+    SYS_close,        SYS_getdents64,     SYS_getpid,       SYS_gettid,
+    SYS_rt_sigaction, SYS_rt_sigprocmask, SYS_rt_sigreturn, SYS_rt_tgsigqueueinfo,
+    SYS_tgkill};
 
-// Those of our calls that libc does not make for every program, so an inherited filter may not expect.
-constexpr std::array<long, 11> kUnusual{
-    SYS_userfaultfd, SYS_pidfd_open, SYS_pidfd_getfd, SYS_close_range, SYS_mincore, SYS_rt_tgsigqueueinfo,
-    SYS_sysinfo, SYS_memfd_create, SYS_getsockopt, SYS_ioctl, SYS_mremap};
+// Those of our calls that libc does not make for every program, so an inherited filter may not
+// expect.
+constexpr std::array<long, 11> kUnusual{SYS_userfaultfd, SYS_pidfd_open,   SYS_pidfd_getfd,
+                                        SYS_close_range, SYS_mincore,      SYS_rt_tgsigqueueinfo,
+                                        SYS_sysinfo,     SYS_memfd_create, SYS_getsockopt,
+                                        SYS_ioctl,       SYS_mremap};
 
 Verdict judge_number(std::span<const sock_filter> filter, long number) {
   if (number == SYS_fork) return judge(filter, {SYS_clone, {0}});
@@ -80,7 +84,8 @@ void vet_system_calls() {
   static constinit std::atomic<bool> is_done{false};
   if (is_done) return;
   if (sys::call(SYS_prctl, PR_GET_SECCOMP) != 0) {
-    auto* survived = static_cast<size_t*>(own_memory::map(kPageBytes, own_memory::Sharing::kShared));
+    auto* survived =
+        static_cast<size_t*>(own_memory::map(kPageBytes, own_memory::Sharing::kShared));
     for (size_t index = 0; index < kUnusual.size(); ++index) {
       if (survived != nullptr) {
         *survived = index;
@@ -94,8 +99,9 @@ void vet_system_calls() {
 }
 
 bool permits_collection(std::span<const sock_filter> filter) {
-  return std::all_of(kNeededToCollect.begin(), kNeededToCollect.end(),
-                     [&](long number) { return judge_number(filter, number) == Verdict::kAllowed; });
+  return std::all_of(kNeededToCollect.begin(), kNeededToCollect.end(), [&](long number) {
+    return judge_number(filter, number) == Verdict::kAllowed;
+  });
 }
 
 void refuse_punished_calls(std::span<const sock_filter> filter) {

@@ -31,10 +31,14 @@ Value load_field(const CallPattern& call, uint32_t offset) {
 
 Value load(const sock_filter& step, const Machine& machine, const CallPattern& call) {
   switch (BPF_MODE(step.code)) {
-    case BPF_ABS: return load_field(call, step.k);
-    case BPF_IMM: return step.k;
-    case BPF_MEM: return machine.memory[step.k % BPF_MEMWORDS];
-    default: return std::nullopt;
+    case BPF_ABS:
+      return load_field(call, step.k);
+    case BPF_IMM:
+      return step.k;
+    case BPF_MEM:
+      return machine.memory[step.k % BPF_MEMWORDS];
+    default:
+      return std::nullopt;
   }
 }
 
@@ -43,21 +47,30 @@ Value compute(unsigned operation, Value left, Value right) {
   if (operation == BPF_AND && (left == 0U || right == 0U)) return 0;
   if (!left || !right) return std::nullopt;
   switch (operation) {
-    case BPF_AND: return *left & *right;
-    case BPF_OR: return *left | *right;
-    case BPF_ADD: return *left + *right;
-    case BPF_SUB: return *left - *right;
-    default: return std::nullopt;
+    case BPF_AND:
+      return *left & *right;
+    case BPF_OR:
+      return *left | *right;
+    case BPF_ADD:
+      return *left + *right;
+    case BPF_SUB:
+      return *left - *right;
+    default:
+      return std::nullopt;
   }
 }
 
 std::optional<bool> compare(unsigned operation, Value left, Value right) {
   if (!left || !right) return std::nullopt;
   switch (operation) {
-    case BPF_JEQ: return *left == *right;
-    case BPF_JGT: return *left > *right;
-    case BPF_JGE: return *left >= *right;
-    default: return (*left & *right) != 0;
+    case BPF_JEQ:
+      return *left == *right;
+    case BPF_JGT:
+      return *left > *right;
+    case BPF_JGE:
+      return *left >= *right;
+    default:
+      return (*left & *right) != 0;
   }
 }
 
@@ -72,7 +85,8 @@ Verdict verdict_of(Value result) {
 
 class Interpreter {
  public:
-  Interpreter(std::span<const sock_filter> filter, const CallPattern& call) : filter_(filter), call_(call) {}
+  Interpreter(std::span<const sock_filter> filter, const CallPattern& call)
+      : filter_(filter), call_(call) {}
 
   Verdict run(Machine machine, int depth) {
     Verdict worst = Verdict::kAllowed;
@@ -80,7 +94,8 @@ class Interpreter {
       const sock_filter& step = filter_[machine.next++];
       const Value operand = BPF_SRC(step.code) == BPF_X ? machine.index : step.k;
       if (BPF_CLASS(step.code) == BPF_RET) {
-        return std::max(worst, verdict_of(BPF_RVAL(step.code) == BPF_A ? machine.accumulator : step.k));
+        return std::max(worst,
+                        verdict_of(BPF_RVAL(step.code) == BPF_A ? machine.accumulator : step.k));
       }
       if (BPF_CLASS(step.code) != BPF_JMP) {
         assign(step, operand, machine);
@@ -105,11 +120,21 @@ class Interpreter {
   void assign(const sock_filter& step, Value operand, Machine& machine) const {
     Value& cell = machine.memory[step.k % BPF_MEMWORDS];
     switch (BPF_CLASS(step.code)) {
-      case BPF_LD: machine.accumulator = load(step, machine, call_); break;
-      case BPF_LDX: machine.index = load(step, machine, call_); break;
-      case BPF_ST: cell = machine.accumulator; break;
-      case BPF_STX: cell = machine.index; break;
-      case BPF_ALU: machine.accumulator = compute(BPF_OP(step.code), machine.accumulator, operand); break;
+      case BPF_LD:
+        machine.accumulator = load(step, machine, call_);
+        break;
+      case BPF_LDX:
+        machine.index = load(step, machine, call_);
+        break;
+      case BPF_ST:
+        cell = machine.accumulator;
+        break;
+      case BPF_STX:
+        cell = machine.index;
+        break;
+      case BPF_ALU:
+        machine.accumulator = compute(BPF_OP(step.code), machine.accumulator, operand);
+        break;
       default:
         if (BPF_MISCOP(step.code) == BPF_TAX) {
           machine.index = machine.accumulator;

@@ -1,9 +1,9 @@
 #include "base/service_thread.h"
 
+#include <cpuid.h>
 #include <elf.h>
 #include <fcntl.h>
 #include <linux/close_range.h>
-#include <sched.h>
 #include <sys/prctl.h>
 
 #include <algorithm>
@@ -96,6 +96,15 @@ long clone_thread(long flags, char* stack_top, Futex* id, int (*entry)(void*), v
   return result;
 }
 
+// Protection keys would hide pages from the scan.
+void allow_all_protection_keys() {
+  std::array<unsigned, 4> registers{};
+  auto& [eax, ebx, ecx, edx] = registers;
+  if (__get_cpuid_count(7, 0, &eax, &ebx, &ecx, &edx) != 0 && (ecx & bit_OSPKE) != 0) {
+    asm volatile("wrpkru" : : "a"(0), "c"(0), "d"(0) : "memory");
+  }
+}
+
 // Containers refuse pidfd_getfd; a terminal, pipe or file can then still be opened again.
 long borrow_descriptor(int number) {
   const long process = sys::call(SYS_pidfd_open, sys::call(SYS_getpid), 0);
@@ -124,16 +133,13 @@ bool ServiceThread::start(void (*routine)(void*), void* argument) {
   char* tls = memory_ + kStackBytes + tls_bytes();
   initialize_tls(tls);
 
-  // The flags of pthread_create, which seccomp filters expect.
-  constexpr long kFlags = CLONE_VM | CLONE_FS | CLONE_FILES | CLONE_SIGHAND | CLONE_THREAD |
-                          CLONE_SYSVSEM | CLONE_SETTLS | CLONE_PARENT_SETTID | CLONE_CHILD_CLEARTID;
   const uint64_t blocked = ~(uint64_t{1} << (SIGSEGV - 1) | uint64_t{1} << (SIGBUS - 1));
   uint64_t previous = 0;
   if (sys::call(SYS_rt_sigprocmask, SIG_SETMASK, &blocked, &previous, sizeof blocked) != 0) {
     return false;
   }
   startup_ = kStarting;
-  const long id = clone_thread(kFlags, memory_ + kStackBytes, &id_, enter, this, tls);
+  const long id = clone_thread(kCloneFlags, memory_ + kStackBytes, &id_, enter, this, tls);
   sys::call(SYS_rt_sigprocmask, SIG_SETMASK, &previous, nullptr, sizeof previous);
   if (id < 0) return false;
   last_id_ = static_cast<pid_t>(id);
@@ -146,6 +152,7 @@ int ServiceThread::enter(void* self) {
   auto& thread = *static_cast<ServiceThread*>(self);
   on_service_thread = true;
   current_table = thread.descriptor_table_;
+  allow_all_protection_keys();
   sys::call(SYS_prctl, PR_SET_NAME, "g1gc");
   const bool ready =
       thread.shares_descriptors_ || sys::call(SYS_close_range, 0, ~0U, CLOSE_RANGE_UNSHARE) == 0;

@@ -6,6 +6,7 @@
 // may call only those libc functions that need nothing else, such as memcpy.
 #pragma once
 
+#include <sched.h>
 #include <sys/types.h>
 
 #include <cstddef>
@@ -16,6 +17,11 @@ namespace g1gc {
 
 class ServiceThread {
  public:
+  // The flags of pthread_create, which seccomp filters expect.
+  static constexpr long kCloneFlags = CLONE_VM | CLONE_FS | CLONE_FILES | CLONE_SIGHAND |
+                                      CLONE_THREAD | CLONE_SYSVSEM | CLONE_SETTLS |
+                                      CLONE_PARENT_SETTID | CLONE_CHILD_CLEARTID;
+
   // A thread that the program starts gets an empty descriptor table, which the program cannot
   // close, fill or inherit. One that a service thread starts shares that table.
   bool start(void (*routine)(void*), void* argument);
