@@ -129,10 +129,16 @@ void lend_to_signal(int signal, uintptr_t value) {
   record(value, {.id = signals, .kind = Channel::Kind::kSignals}, 0);
 }
 
+// A blocked read may complete during the pause, after its buffer was scanned. So what has arrived
+// is still held this once.
 Range loans::values_in_transit(bool thorough) {
+  static constinit PageVector<uintptr_t> values;
+  if (!values.resize(log.size())) return Range::of(log.data(), log.size() * sizeof(Loan));
+  std::transform(log.begin(), log.end(), values.begin(),
+                 [](const Loan& loan) { return loan.value; });
   ChannelSurvey survey(thorough);
   prune([&](Channel& channel) { return survey.unread_bytes(channel); });
-  return Range::of(log.data(), log.size() * sizeof(Loan));
+  return Range::of(values.data(), values.size() * sizeof(uintptr_t));
 }
 
 }  // namespace g1gc::scanner
