@@ -131,7 +131,7 @@ void fork_large_heap(long mib) {
 // The remaining cases set up a burden for the collector, and then time this.
 void leak() {
   start_ms = now_ms();
-  for (size_t leaked = 0; leaked < 2048 * kMiB; leaked += 128) used(memset(allocate(120), 1, 120));
+  for (size_t leaked = 0; leaked < 1024 * kMiB; leaked += 128) used(memset(allocate(120), 1, 120));
 }
 
 void idle_threads(long count) {
