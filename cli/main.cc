@@ -1,0 +1,150 @@
+// The command line. Only this file knows CLI11, which is slow to compile.
+#include <fmt/core.h>
+
+#include <CLI/CLI.hpp>
+#include <algorithm>
+#include <functional>
+#include <memory>
+#include <optional>
+
+#include "base/option_table.h"
+#include "base/parse.h"
+#include "cli/commands.h"
+#include "cli/error.h"
+#include "cli/text.h"
+
+namespace g1gc::cli {
+namespace {
+
+using Words = std::vector<std::string>;
+
+// G1GC_PAUSE_MS is --pause-ms.
+std::string flag_of(const Option& option) {
+  std::string flag = "--";
+  for (const char letter : option.name.substr(kOptionPrefix.size())) {
+    flag += letter == '_' ? '-' : to_lower(letter);
+  }
+  return flag;
+}
+
+std::string help_of(const Option& option) {
+  FixedText<kKiB> help;
+  describe_values(option, help << option.help << ".\nTakes ");
+  if (option.text == nullptr) describe_setting(option, Options{}, help << "; by default ");
+  return help.c_str();
+}
+
+class CommandLine {
+ public:
+  // What follows "--" is kept from CLI11, which would take "[1,2]" for a list.
+  explicit CommandLine(const Words& words) {
+    const auto separator = std::find(words.begin(), words.end(), "--");
+    own_words_.assign(words.begin(), separator);
+    if (separator != words.end()) program_words_.emplace(separator + 1, words.end());
+    app_.set_version_flag("--version", "g1gc " G1GC_VERSION);
+    app_.footer("Example:\n  g1gc run -- ./app --its-flag\nEach command has its own --help.");
+    app_.require_subcommand(0, 1);
+    app_.get_formatter()->column_width(24);
+  }
+
+  // Returns the command, to add flags to, and the request that they fill in.
+  template <class Request>
+  std::pair<CLI::App&, Request&> add(const std::string& name, const std::string& summary,
+                                     const std::string& examples, int (*perform)(Request)) {
+    const auto request = std::make_shared<Request>();
+    CLI::App& command = *app_.add_subcommand(name, summary)->footer("Example:\n" + examples);
+    command.callback([this, &command, request, perform] {
+      if constexpr (requires { request->program; }) request->program.command = program_of(command);
+      action_ = [request, perform] { return perform(*request); };
+    });
+    if constexpr (requires { request->program; }) command.prefix_command();
+    if constexpr (requires { request->json; }) {
+      command.add_flag("--json", request->json, "Prints the results as JSON");
+    }
+    return {command, *request};
+  }
+
+  // A flag for each option of the collector.
+  void add_option_flags(CLI::App& command, Program& program) const {
+    for (const Option& option : option_table()) {
+      if (option.help.empty()) continue;
+      const auto set = [&option, &program](const std::string& value) {
+        program.variables[std::string(option.name)] = checked(option, value);
+      };
+      CLI::Option& flag =
+          *command.add_option_function<std::string>(flag_of(option), set, help_of(option));
+      flag.group("Collector options")->type_name("VALUE")->take_last();
+      // Without a "--", the word after a switch is the program.
+      if (option.kind == OptionKind::kSwitch) flag.expected(0, program_words_ ? 1 : 0);
+    }
+  }
+
+  int perform() {
+    try {
+      app_.parse(Words(own_words_.rbegin(), own_words_.rend()));
+    } catch (const CLI::Success& request) {
+      return app_.exit(request);
+    } catch (const CLI::ParseError& error) {
+      throw Error(fmt::format("{} (see --help)", error.what()), kUsageError);
+    }
+    if (action_) return action_();
+    fmt::print(stderr, "{}", app_.help());
+    return kUsageError;
+  }
+
+ private:
+  static std::string checked(const Option& option, const std::string& value) {
+    if (option.kind == OptionKind::kSwitch && value.empty()) return "on";
+    if (Options ignored; parse_option(option, value, ignored)) return value;
+    FixedText<kKiB> accepted;
+    describe_values(option, accepted);
+    throw Error(fmt::format("bad value \"{}\" for {}; expected {}", value, flag_of(option),
+                            accepted.view()),
+                kUsageError);
+  }
+
+  Words program_of(const CLI::App& command) const {
+    Words words = command.remaining();
+    if (!words.empty() && words[0].starts_with('-')) {
+      throw Error(fmt::format("unknown flag {} (see g1gc {} --help)", words[0], command.get_name()),
+                  kUsageError);
+    }
+    if (!program_words_) return words;
+    if (!words.empty()) words.emplace_back("--");
+    words.insert(words.end(), program_words_->begin(), program_words_->end());
+    return words;
+  }
+
+  CLI::App app_{"Runs unmodified programs under a garbage collector, and measures them.", "g1gc"};
+  Words own_words_;
+  std::optional<Words> program_words_;
+  std::function<int()> action_;
+};
+
+void add_run(CommandLine& line) {
+  auto [command, request] =
+      line.add("run", "Runs a program under the collector, and sums up on stderr",
+               "  g1gc run --pause-ms 2 --record app.g1gc -- ./app --its-flag", run);
+  command.add_flag("-q,--quiet", request.quiet, "Prints no summary");
+  line.add_option_flags(command, request.program);
+}
+
+int perform(const Words& words) {
+  CommandLine line(words);
+  add_run(line);
+  return line.perform();
+}
+
+}  // namespace
+}  // namespace g1gc::cli
+
+int main(int argc, char** argv) {
+  using g1gc::cli::Error;
+  try {
+    return g1gc::cli::perform({argv + 1, argv + argc});
+  } catch (const std::exception& failure) {
+    fprintf(stderr, "g1gc: %s\n", g1gc::cli::printable(failure.what()).c_str());
+    const auto* error = dynamic_cast<const Error*>(&failure);
+    return error != nullptr ? error->status() : g1gc::cli::kFailure;
+  }
+}
