@@ -18,8 +18,8 @@ foreach(name IN LISTS entries replaced)
 endforeach()
 
 add_custom_command(OUTPUT jemalloc.o
-  COMMAND ${CMAKE_LINKER} -r ${wanted} ${JEMALLOC_ARCHIVE} -o jemalloc_whole.o
-  COMMAND ${CMAKE_OBJCOPY} ${edits} --remove-section=.init_array --remove-section=.gnu.lto_*
+  COMMAND ld -r ${wanted} ${JEMALLOC_ARCHIVE} -o jemalloc_whole.o
+  COMMAND objcopy ${edits} --remove-section=.init_array --remove-section=.gnu.lto_*
     jemalloc_whole.o jemalloc.o
   DEPENDS ${JEMALLOC_ARCHIVE} ${host}
   BYPRODUCTS jemalloc_whole.o

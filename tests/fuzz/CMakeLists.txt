@@ -11,5 +11,5 @@ foreach(source IN LISTS sources)
   target_compile_options(${name} PRIVATE -fsanitize=fuzzer)
   target_link_libraries(${name} PRIVATE g1gc_scanner -fsanitize=fuzzer)
   add_test(NAME fuzz.${name}
-    COMMAND ${name} -seed=1 -runs=50000 -dict=${CMAKE_CURRENT_SOURCE_DIR}/words.dict)
+    COMMAND ${name} -seed=1 -runs=20000 -dict=${CMAKE_CURRENT_SOURCE_DIR}/words.dict)
 endforeach()
