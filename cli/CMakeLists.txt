@@ -2,12 +2,13 @@ find_package(CLI11 REQUIRED)
 find_package(fmt REQUIRED)
 find_package(nlohmann_json REQUIRED)
 find_library(DW_LIBRARY dw REQUIRED)
+find_library(ELF_LIBRARY elf REQUIRED)
 
 file(GLOB sources CONFIGURE_DEPENDS *.cc)
 add_executable(g1gc ${sources})
 set_target_properties(g1gc PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 target_link_libraries(g1gc PRIVATE
-  g1gc_base CLI11::CLI11 fmt::fmt nlohmann_json::nlohmann_json ${DW_LIBRARY})
+  g1gc_base CLI11::CLI11 fmt::fmt nlohmann_json::nlohmann_json ${DW_LIBRARY} ${ELF_LIBRARY})
 # The template libraries take three times as long to compile with more, and gain little.
 target_compile_options(g1gc PRIVATE -O1 -g1)
 

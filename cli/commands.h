@@ -16,4 +16,20 @@ struct RunRequest {
 
 int run(RunRequest request);
 
+struct CompareRequest {
+  Program program;
+  int runs = 3;
+  bool json = false;
+};
+
+int compare(CompareRequest request);
+
+struct DoctorRequest {
+  Program program;
+  bool as_probe = false;  // Set in the child that tries the collector out.
+  bool json = false;
+};
+
+int doctor(DoctorRequest request);
+
 }  // namespace g1gc::cli

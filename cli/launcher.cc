@@ -151,13 +151,14 @@ Outcome launch(const Program& program, const Launch& how) {
   }
   if (how.wait_for_children) prctl(PR_SET_CHILD_SUBREAPER, 1);
 
-  const SignalRelay relay;
+  SignalRelay relay;
   const int64_t start_ns = now_ns();
   Outcome outcome;
   outcome.pid = start(program, changes, how.streams, relay);
   rusage usage{};
   outcome.wait_status = relay.wait_for(outcome.pid, usage);
   outcome.seconds = to_ms(now_ns() - start_ns) / 1000;
+  outcome.interrupted = relay.interrupted();
   outcome.peak_resident_bytes = usage.ru_maxrss * kKiB;
   if (how.wait_for_children) relay.wait_for_orphans(3 * kNsPerSecond);
   outcome.states = last_states(results.read_all("the results"), outcome.pid);

@@ -29,6 +29,7 @@ struct Launch {
 struct Outcome {
   pid_t pid = 0;
   int wait_status = 0;
+  bool interrupted = false;  // g1gc was asked to end, whatever the program made of that.
   double seconds = 0;
   size_t peak_resident_bytes = 0;
   // The last state record of each process, the program's own first.

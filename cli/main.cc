@@ -129,9 +129,27 @@ void add_run(CommandLine& line) {
   line.add_option_flags(command, request.program);
 }
 
+void add_compare(CommandLine& line) {
+  auto [command, request] =
+      line.add("compare", "Times a program under glibc and each collector, with no input or output",
+               "  g1gc compare --runs 5 -- sh -c './app <input'", compare);
+  command.add_option("-n,--runs", request.runs, "Runs of each; by default 3")
+      ->check(CLI::Range(1, 1000));
+  line.add_option_flags(command, request.program);
+}
+
+void add_doctor(CommandLine& line) {
+  auto [command, request] =
+      line.add("doctor", "Says what works on this machine, and for a program if one is named",
+               "  g1gc doctor ./app", doctor);
+  command.add_flag("--as-probe", request.as_probe)->group("");
+}
+
 int perform(const Words& words) {
   CommandLine line(words);
   add_run(line);
+  add_compare(line);
+  add_doctor(line);
   return line.perform();
 }
 

@@ -53,7 +53,7 @@ void SignalRelay::restore() const {
   sigprocmask(SIG_SETMASK, &original_mask_, nullptr);
 }
 
-int SignalRelay::wait_for(pid_t child, rusage& usage) const {
+int SignalRelay::wait_for(pid_t child, rusage& usage) {
   for (;;) {
     int status = 0;
     const pid_t changed = wait4(-1, &status, WNOHANG | WUNTRACED, &usage);
@@ -61,8 +61,18 @@ int SignalRelay::wait_for(pid_t child, rusage& usage) const {
     // Whoever sends SIGSTOP to the child alone will not think of continuing us.
     if (changed == child && WSTOPSIG(status) != SIGSTOP) stop_by(WSTOPSIG(status));
     siginfo_t info;
-    if (changed <= 0 && sigwaitinfo(&all_, &info) > 0) pass_on(info, child);
+    if (changed > 0 || sigwaitinfo(&all_, &info) < 0) continue;
+    sigaddset(&taken_, info.si_signo);
+    pass_on(info, child);
   }
+}
+
+bool SignalRelay::interrupted() const {
+  sigset_t come;
+  sigpending(&come);
+  sigorset(&come, &come, &taken_);
+  return sigismember(&come, SIGINT) || sigismember(&come, SIGTERM) || sigismember(&come, SIGHUP) ||
+         sigismember(&come, SIGQUIT);
 }
 
 void SignalRelay::wait_for_orphans(int64_t timeout_ns) const {

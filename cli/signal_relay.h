@@ -21,13 +21,17 @@ class SignalRelay {
   void restore() const;
 
   // Returns the child's wait status, once it has ended.
-  int wait_for(pid_t child, rusage& usage) const;
+  int wait_for(pid_t child, rusage& usage);
+
+  // Whether a signal that asks a program to end has come.
+  bool interrupted() const;
 
   // Until no child is left, the time is up or the user interrupts.
   void wait_for_orphans(int64_t timeout_ns) const;
 
  private:
   sigset_t all_{};
+  sigset_t taken_{};
   sigset_t original_mask_{};
   sighandler_t original_child_handler_;
 };
