@@ -115,6 +115,8 @@ void parse_usage(std::string_view line, Mapping& mapping) {
   }
 }
 
+}  // namespace
+
 bool load_table(int descriptor) {
   table.clear();
   bool stored = true;
@@ -128,8 +130,6 @@ bool load_table(int descriptor) {
   if (!read || !stored) table.clear();
   return !table.empty();
 }
-
-}  // namespace
 
 void forget() { table.clear(); }
 

@@ -32,6 +32,9 @@ struct Mapping {
 // Drops what was learnt in the last pause.
 void forget();
 
+// Takes the mappings from the text of a maps or smaps file.
+[[nodiscard]] bool load_table(int descriptor);
+
 // Reads the kernel's page counts, at a cost that follows the size of the process.
 [[nodiscard]] bool load_usage();
 
