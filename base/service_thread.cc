@@ -15,8 +15,7 @@
 
 #include "base/compiler.h"
 #include "base/own_memory.h"
-
-extern "C" const Elf64_Ehdr __ehdr_start;  // NOLINT: the linker's name for this module's header
+#include "base/own_module.h"
 
 namespace g1gc {
 

@@ -14,20 +14,23 @@ class SignalBlock {
   static constexpr uint64_t kAllButFaults =
       ~(uint64_t{1} << (SIGSEGV - 1) | uint64_t{1} << (SIGBUS - 1));
 
-  explicit SignalBlock(uint64_t blocked = kAllButFaults)
-      : active_(sys::call(SYS_rt_sigprocmask, SIG_BLOCK, &blocked, &previous_, sizeof blocked) ==
-                0) {}
-
-  ~SignalBlock() {
-    if (active_) sys::call(SYS_rt_sigprocmask, SIG_SETMASK, &previous_, nullptr, sizeof previous_);
-  }
-
+  explicit SignalBlock(uint64_t blocked = kAllButFaults) : previous_(begin(blocked)) {}
+  ~SignalBlock() { end(previous_); }
   SignalBlock(const SignalBlock&) = delete;
   SignalBlock& operator=(const SignalBlock&) = delete;
 
+  static uint64_t begin(uint64_t blocked = kAllButFaults) {
+    uint64_t previous = 0;
+    sys::call(SYS_rt_sigprocmask, SIG_BLOCK, &blocked, &previous, sizeof blocked);
+    return previous;
+  }
+
+  static void end(uint64_t previous) {
+    sys::call(SYS_rt_sigprocmask, SIG_SETMASK, &previous, nullptr, sizeof previous);
+  }
+
  private:
-  uint64_t previous_ = 0;
-  bool active_;
+  uint64_t previous_;
 };
 
 }  // namespace g1gc

@@ -20,6 +20,9 @@ void flag_unreachable_now();
 // above run the collection in place.
 void watch(void (*poll)(), int64_t interval_ns);
 
+// Starts the collector's thread now, unless it is running or nothing will be collected.
+void start_threads();
+
 // For good, with one line on stderr.
 void stop_reclaiming(std::string_view reason);
 
@@ -62,5 +65,10 @@ class NoSnapshot {
 void before_fork(FunctionRef<void()> take_outer_locks);
 void after_fork_in_parent();
 void after_fork_in_child();
+
+// In the child of a fork that could not call before_fork, since it came from a signal handler that
+// had interrupted the allocator. Takes no lock. The child never collects, nor waits for a
+// collector.
+void abandon_in_child();
 
 }  // namespace g1gc::collectors

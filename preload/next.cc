@@ -2,6 +2,7 @@
 
 #include <cstdint>
 
+#include "base/own_module.h"
 #include "base/range.h"
 
 namespace g1gc::preload {
@@ -29,6 +30,16 @@ struct Indices {
   uint32_t end = 0;
 };
 
+// A GNU hash table holds four counts, a Bloom filter, the buckets and then the chains.
+const uint32_t* buckets_of(const uint32_t* table) { return table + 4 + size_t{2} * table[2]; }
+
+uint32_t end_of_chain(const uint32_t* table, uint32_t index) {
+  const uint32_t bucket_count = table[0];
+  const uint32_t first_hashed = table[1];
+  while ((buckets_of(table)[bucket_count + index - first_hashed] & 1) == 0) ++index;
+  return index + 1;
+}
+
 // The entries of the symbol table that may have this name.
 Indices candidates(const link_map& object, std::string_view name) {
   const auto* table = dynamic_table<const uint32_t>(object, DT_GNU_HASH);
@@ -38,14 +49,8 @@ Indices candidates(const link_map& object, std::string_view name) {
   }
   uint32_t hash = 5381;
   for (const char letter : name) hash = hash * 33 + static_cast<uint8_t>(letter);
-  const uint32_t bucket_count = table[0];
-  const uint32_t first_hashed = table[1];
-  const uint32_t* buckets = table + 4 + size_t{2} * table[2];
-  const uint32_t first = buckets[hash % bucket_count];
-  if (first == 0) return {};
-  uint32_t last = first;
-  while ((buckets[bucket_count + last - first_hashed] & 1) == 0) ++last;
-  return {first, last + 1};
+  const uint32_t first = buckets_of(table)[hash % table[0]];
+  return first == 0 ? Indices{} : Indices{first, end_of_chain(table, first)};
 }
 
 }  // namespace
@@ -65,6 +70,25 @@ Elf64_Sym* find_symbol(const link_map& object, std::string_view name) {
   return nullptr;
 }
 
+// Hashed symbols come last, in the order of their buckets.
+std::span<Elf64_Sym> symbols_of(const link_map& object) {
+  const auto* table = dynamic_table<const uint32_t>(object, DT_GNU_HASH);
+  auto* symbols = dynamic_table<Elf64_Sym>(object, DT_SYMTAB);
+  if (table == nullptr) return {symbols, candidates(object, "").end};
+  const std::span buckets(buckets_of(table), table[0]);
+  return {symbols, end_of_chain(table, *std::max_element(buckets.begin(), buckets.end()))};
+}
+
+std::string_view name_of(const link_map& object, const Elf64_Sym& symbol) {
+  return dynamic_table<const char>(object, DT_STRTAB) + symbol.st_name;
+}
+
+// The loader has no use for a function's size, so the original value is kept there.
+void redirect(const link_map& object, Elf64_Sym& symbol, uintptr_t wrapper) {
+  symbol.st_size = symbol.st_value;
+  std::atomic_ref(symbol.st_value).store(wrapper - object.l_addr);
+}
+
 // The search ends at libc, and the objects up to there are never unloaded, so it needs no lock.
 void* find_next(std::string_view name) {
   const link_map* object = _r_debug.r_map;
@@ -74,6 +98,8 @@ void* find_next(std::string_view name) {
     const Elf64_Sym* symbol = find_symbol(*object, name);
     if (symbol == nullptr) continue;
     void* address = pointer_to(object->l_addr + symbol->st_value);
+    if (own_module().contains(address_of(address)))
+      address = pointer_to(object->l_addr + symbol->st_size);
     const bool is_resolver = ELF64_ST_TYPE(symbol->st_info) == STT_GNU_IFUNC;
     return is_resolver ? reinterpret_cast<void* (*)()>(address)() : address;
   }

@@ -11,6 +11,8 @@
 #include <array>
 #include <atomic>
 #include <cstddef>
+#include <cstdint>
+#include <span>
 #include <string_view>
 
 #include "base/compiler.h"
@@ -25,6 +27,13 @@ namespace g1gc::preload {
 
 // The default version of a symbol that `object` defines, or null.
 Elf64_Sym* find_symbol(const link_map& object, std::string_view name);
+
+std::span<Elf64_Sym> symbols_of(const link_map& object);
+std::string_view name_of(const link_map& object, const Elf64_Sym& symbol);
+
+// Has the loader find `wrapper` under this symbol, which is writable. find_next still finds the
+// original.
+void redirect(const link_map& object, Elf64_Sym& symbol, uintptr_t wrapper);
 
 // The first definition among the objects that were loaded after this one, or null.
 void* find_next(std::string_view name);

@@ -11,8 +11,6 @@
 #include <cstdint>
 #include <span>
 
-#include "base/lock.h"
-
 namespace g1gc::scanner {
 
 // Call after `bytes` were written or sent, while the buffers are still the caller's. Addresses in a
@@ -43,7 +41,8 @@ struct LoanPlace {
 // Holds `value` in place of what was held there, and returns that, or zero.
 uintptr_t lend(LoanPlace place, uintptr_t value);
 
-// Hold it across a fork, after every other lock and with signals blocked.
-Lock& loan_lock();
+// Around a fork, inside every other lock. Signals are blocked in between.
+void lock_loans();
+void unlock_loans();
 
 }  // namespace g1gc::scanner

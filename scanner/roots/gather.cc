@@ -2,6 +2,7 @@
 // has written, whoever mapped it, and takes away only our own memory and dead frames. To those
 // pages it adds what is not in memory: registers, and pointers lent to the kernel.
 #include "base/address_map.h"
+#include "base/own_module.h"
 #include "base/page_vector.h"
 #include "base/pagemap.h"
 #include "base/range_set.h"
@@ -9,17 +10,15 @@
 #include "scanner/roots.h"
 #include "scanner/roots/exposure.h"
 #include "scanner/roots/io_uring.h"
+#include "scanner/roots/kernel_aio.h"
 #include "scanner/roots/loans.h"
 #include "scanner/roots/mappings.h"
 #include "scanner/roots/notes.h"
 #include "scanner/roots/populated.h"
+#include "scanner/roots/requests.h"
 #include "scanner/roots/stacks.h"
 #include "scanner/roots/tracking.h"
 #include "scanner/world.h"
-
-// The linker's bounds of this module.
-extern "C" [[gnu::visibility("hidden")]] const char __ehdr_start[];
-extern "C" [[gnu::visibility("hidden")]] const char _end[];
 
 namespace g1gc::scanner {
 namespace {
@@ -68,8 +67,7 @@ class Gathering {
     }
     roots_.clear();
     written_.clear();
-    complete_ = skipped_.add(address_map::kOurs) &&
-                skipped_.add(Range{address_of(__ehdr_start), address_of(_end)}.pages_touched());
+    complete_ = skipped_.add(address_map::kOurs) && skipped_.add(own_module().pages_touched());
   }
 
   void list_shared(RootSet& result) {
@@ -138,7 +136,9 @@ class Gathering {
     for (const StoppedThread& thread : stopped_threads()) add({thread.registers});
     add({loans::placed_values()});
     add({loans::values_in_transit(scope == RootScope::kAll)});
-    add({io_uring::unfinished_requests()});
+    io_uring::forget_unmapped();
+    kernel_aio::reap_all();
+    add({requests::unfinished()});
   }
 
   bool complete_ = true;

@@ -1,21 +1,18 @@
-// Each request is logged, with its pointers, under its user_data, and so is each final completion.
-// Once the two balance the pointers are let go: what the program still needs is then in the
-// completion queue, which is a root. A completion that we miss costs only memory. A request that we
-// miss shows in the queue's head, and ends collection.
+// A completion that we miss costs only memory. A request that we miss shows in the head of the
+// submission queue, and ends collection.
 #include "scanner/roots/io_uring.h"
 
 #include <sys/stat.h>
 
 #include <algorithm>
-#include <array>
 #include <atomic>
-#include <tuple>
 #include <utility>
 
 #include "base/page_vector.h"
 #include "base/syscall.h"
 #include "scanner/fault_guard.h"
 #include "scanner/roots/loans.h"
+#include "scanner/roots/requests.h"
 
 namespace g1gc::scanner::io_uring {
 namespace {
@@ -39,16 +36,7 @@ struct Ring {
   bool seen_mapped = false;  // In this pause.
 };
 
-struct Entry {
-  uint64_t inode = 0;
-  uint64_t user_data = 0;
-  uintptr_t pointer = 0;
-  int64_t unfinished = 0;
-};
-
 constinit PageVector<Ring> rings;
-constinit PageVector<Entry> log;
-constinit size_t next_pruning = 0;
 constinit std::atomic<bool> is_in_use{false};
 
 uint32_t read_counter(uintptr_t address) {
@@ -59,36 +47,6 @@ Ring* find_ring(int descriptor) {
   Ring* ring = std::find_if(rings.begin(), rings.end(),
                             [&](Ring& one) { return one.descriptor == descriptor; });
   return ring == rings.end() ? nullptr : ring;
-}
-
-void prune() {
-  const auto request = [](const Entry& entry) { return std::tie(entry.inode, entry.user_data); };
-  std::sort(log.begin(), log.end(), [](const Entry& left, const Entry& right) {
-    return std::tie(left.inode, left.user_data, left.pointer) <
-           std::tie(right.inode, right.user_data, right.pointer);
-  });
-  Entry* kept = log.begin();
-  for (Entry *first = log.begin(), *last = first; first != log.end(); first = last) {
-    int64_t unfinished = 0;
-    for (; last != log.end() && request(*last) == request(*first); ++last) {
-      unfinished += std::exchange(last->unfinished, 0);
-    }
-    const uint64_t inode = first->inode;
-    if (unfinished <= 0 ||
-        std::none_of(rings.begin(), rings.end(), [&](Ring& ring) { return ring.inode == inode; })) {
-      continue;
-    }
-    first->unfinished = unfinished;
-    Entry* end = std::unique(
-        first, last, [](Entry& left, Entry& right) { return left.pointer == right.pointer; });
-    for (; first != end; ++first) *kept++ = *first;
-  }
-  log.truncate(kept - log.begin());
-  next_pruning = 2 * log.size() + 1024;
-}
-
-void record(Entry entry) {
-  if (!log.push_back(entry)) loans::note_lost();
 }
 
 void reap(Ring& ring) {
@@ -102,7 +60,7 @@ void reap(Ring& ring) {
     // The kernel may meanwhile have put a later completion here, which must not count twice.
     if (read_counter(queues.completion_tail) - ring.reaped > queues.completion_count) continue;
     if ((completion.flags & kMoreCompletions) == 0)
-      record({ring.inode, completion.user_data, 0, -1});
+      requests::note_finished(ring.inode, completion.user_data);
   }
 }
 
@@ -114,12 +72,8 @@ void record_request(const Ring& ring, uint32_t position) {
   if (slot >= queues.request_count) return;  // The kernel drops it.
   const uintptr_t request = queues.requests + slot * bytes;
   const uint64_t user_data = pointer_to<io_uring_sqe>(request)->user_data;
-  record({ring.inode, user_data, 0, 1});
-  for (const uintptr_t word :
-       std::span(pointer_to<uintptr_t>(request), bytes / sizeof(uintptr_t))) {
-    if (word != user_data && loans::may_point_to_heap(word))
-      record({ring.inode, user_data, word, 0});
-  }
+  requests::note_submitted(ring.inode, user_data,
+                           {pointer_to<uintptr_t>(request), bytes / sizeof(uintptr_t)});
 }
 
 bool has_missed_requests(Ring& ring) {
@@ -179,7 +133,6 @@ void observe(int descriptor, uint32_t unpublished) {
   Ring* ring = find_ring(descriptor);
   if (ring == nullptr || ring->mapped_parts != kAllParts || has_missed_requests(*ring)) return;
   reap(*ring);
-  if (log.size() >= next_pruning) prune();
   const uint32_t tail = read_counter(ring->queues.submission_tail) + unpublished;
   while (static_cast<int32_t>(tail - ring->observed) > 0) record_request(*ring, ring->observed++);
 }
@@ -199,14 +152,14 @@ bool is_observed(uint64_t inode) {
   return is_known;
 }
 
-Range unfinished_requests() {
-  const auto is_gone = [](Ring& ring) {
-    return !std::exchange(ring.seen_mapped, false) &&
-           (ring.mapped_parts == kAllParts || ring.descriptor < 0);
+void forget_unmapped() {
+  const auto drop_if_gone = [](Ring& ring) {
+    const bool is_being_set_up = ring.mapped_parts != kAllParts && ring.descriptor >= 0;
+    if (std::exchange(ring.seen_mapped, false) || is_being_set_up) return false;
+    requests::forget(ring.inode);
+    return true;
   };
-  rings.truncate(std::remove_if(rings.begin(), rings.end(), is_gone) - rings.begin());
-  prune();
-  return Range::of(log.data(), log.size() * sizeof(Entry));
+  rings.truncate(std::remove_if(rings.begin(), rings.end(), drop_if_gone) - rings.begin());
 }
 
 }  // namespace g1gc::scanner::io_uring

@@ -1,11 +1,9 @@
-// Holding the pointers in io_uring requests from their submission to their completion.
+// Following the queues of io_uring, for requests.h.
 #pragma once
 
 #include <linux/io_uring.h>
 
 #include <cstdint>
-
-#include "base/range.h"
 
 namespace g1gc::scanner::io_uring {
 
@@ -39,7 +37,7 @@ void observe(int descriptor, uint32_t unpublished = 0);
 // Call for each mapping of a ring. Whether every request that the kernel took was observed.
 bool is_observed(uint64_t inode);
 
-// Then: memory that holds the pointers of unfinished requests, among other words.
-Range unfinished_requests();
+// After all those calls.
+void forget_unmapped();
 
 }  // namespace g1gc::scanner::io_uring

@@ -17,10 +17,12 @@ constexpr bool may_point_to_heap(uintptr_t word) {
   return address_map::kHeap.contains(without_tag(word));
 }
 
+inline constinit Lock lock{LockRank::kRoots};
+
 // Guards every record of a loan.
 class Access {
   SignalBlock no_handlers_;
-  Locked locked_{loan_lock()};
+  Locked locked_{lock};
 };
 
 void note_lost();

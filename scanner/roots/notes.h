@@ -13,6 +13,7 @@ namespace g1gc::scanner::notes {
 class Hull {
  public:
   void add(Range range) {
+    if (range.empty()) return;
     for (uintptr_t old = begin_;
          range.begin < old && !begin_.compare_exchange_weak(old, range.begin);) {
     }

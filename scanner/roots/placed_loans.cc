@@ -74,13 +74,23 @@ class LoanTable {
   std::atomic<size_t> count_{0};
 };
 
-constinit Lock lock{LockRank::kRoots};
+constinit uint64_t mask_before_fork = 0;
 constinit LoanTable table;
 constinit std::atomic<bool> lost{false};
 
 }  // namespace
 
-Lock& loan_lock() { return lock; }
+void lock_loans() {
+  const uint64_t mask = SignalBlock::begin();
+  loans::lock.lock();
+  mask_before_fork = mask;
+}
+
+void unlock_loans() {
+  const uint64_t mask = mask_before_fork;
+  loans::lock.unlock();
+  SignalBlock::end(mask);
+}
 
 uintptr_t lend(LoanPlace place, uintptr_t value) {
   if (!loans::may_point_to_heap(value)) value = 0;

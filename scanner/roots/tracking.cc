@@ -5,6 +5,7 @@
 #include <atomic>
 
 #include "base/address_map.h"
+#include "base/no_stop.h"
 #include "base/pagemap.h"
 #include "base/write_watch.h"
 #include "scanner/roots/mappings.h"
@@ -82,6 +83,13 @@ void adopt(const RangeSet& pages, const RangeSet& unsuitable) {
     static_cast<void>(mappings::for_each(run, mappings::Only::kAny,
                                          [&](const Mapping& mapping) { enroll(mapping, run); }));
   }
+}
+
+void end() { watch.close(); }
+
+bool covers_any(Range pages) {
+  const NoStop unchanging;
+  return enrolled.overlaps(pages);
 }
 
 void distrust(Range pages) {

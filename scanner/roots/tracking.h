@@ -19,9 +19,15 @@ const RangeSet& extent();
 // Starts on the mappings of the long runs among `pages`, unless they overlap `unsuitable`.
 void adopt(const RangeSet& pages, const RangeSet& unsuitable);
 
-// The rest are for the program's threads, inside a NoStop.
+// On each of the collector's threads, outside a pause: lets all mappings go until the next pause.
+void end();
+
+// The rest are for the program's threads.
+
+bool covers_any(Range pages);
 
 // From the next pause these pages are read whole again, since they may not be readable before it.
+// Call it in one NoStop with the change.
 void distrust(Range pages);
 
 // For good: the kernel may write to the program's memory unseen.
