@@ -15,3 +15,13 @@ target_compile_options(g1gc PRIVATE -O1 -g1)
 file(RELATIVE_PATH library_from_program ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})
 target_compile_definitions(g1gc PRIVATE
   G1GC_VERSION="${PROJECT_VERSION}" G1GC_LIBRARY_FROM_PROGRAM="${library_from_program}")
+
+# The report's page, with its style and scripts, becomes one string in the program.
+foreach(part page.css plot.js timeline.js regions.js page.js page.html)
+  file(READ report/${part} text)
+  string(MAKE_C_IDENTIFIER ${part} name)
+  string(CONFIGURE "${text}" ${name} @ONLY)
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS report/${part})
+endforeach()
+configure_file(report/page.h.in report_page.h @ONLY)
+target_include_directories(g1gc PRIVATE ${CMAKE_CURRENT_BINARY_DIR})

@@ -16,6 +16,48 @@ struct RunRequest {
 
 int run(RunRequest request);
 
+struct CheckRequest {
+  Program program;
+  bool json = false;
+};
+
+int check(CheckRequest request);
+
+struct LeaksRequest {
+  Program program;  // Or the id of a process.
+  std::vector<std::string> suppressions;
+  size_t top = 20;
+  bool json = false;
+};
+
+int leaks(LeaksRequest request);
+
+struct StatRequest {
+  std::string pid;
+  double interval_s = 1;
+  size_t count = 0;  // No end.
+  bool prometheus = false;
+  bool json = false;
+};
+
+int stat(StatRequest request);
+
+struct CollectRequest {
+  std::string pid;
+  bool json = false;
+};
+
+int collect(CollectRequest request);
+
+struct ReportRequest {
+  std::string recording;
+  std::string page;
+  std::string trace;
+  bool json = false;
+};
+
+int report(ReportRequest request);
+
 struct CompareRequest {
   Program program;
   int runs = 3;

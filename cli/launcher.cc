@@ -128,6 +128,24 @@ std::string Outcome::describe_end() const {
                          : fmt::format("was killed by signal {}", WTERMSIG(wait_status));
 }
 
+std::vector<std::string> Outcome::caveats() const {
+  std::vector<std::string> lines;
+  if (wait_status != 0) lines.push_back("the program " + describe_end());
+  for (const Json& state : states) {
+    const std::string name = fmt::format("{} (pid {})", printable(decoded(state.at("program"))),
+                                         to_text(state.at("pid")));
+    if (state.at("final") == false) {
+      lines.push_back(fmt::format("{} had not reached its exit; its figures are as of {:.1f} s",
+                                  name, state.at("time_ms").get<double>() / 1000));
+    }
+    if (const uint64_t skipped = state.at("statistics").at("collections").at("skipped")) {
+      lines.push_back(fmt::format("{} had to skip {}; --log stderr says why", name,
+                                  format_count(skipped, "collection")));
+    }
+  }
+  return lines;
+}
+
 std::filesystem::path library_path() {
   const std::filesystem::path folder =
       std::filesystem::read_symlink("/proc/self/exe").parent_path();
@@ -163,6 +181,16 @@ Outcome launch(const Program& program, const Launch& how) {
   if (how.wait_for_children) relay.wait_for_orphans(3 * kNsPerSecond);
   outcome.states = last_states(results.read_all("the results"), outcome.pid);
   return outcome;
+}
+
+Outcome launch_with_stacks(Program program, bool keep_stdout_free) {
+  program.set_default("G1GC_SAMPLE", "1");
+  program.set_default("G1GC_WATCH", "on");
+  Outcome outcome =
+      launch(program, {.streams = keep_stdout_free ? Streams::kOutputToStderr : Streams::kInherited,
+                       .wait_for_children = true});
+  if (outcome.own_state() != nullptr) return outcome;
+  throw Error(explain_missing_state(program, outcome), std::max(outcome.exit_status(), kFailure));
 }
 
 std::string explain_missing_state(const Program& program, const Outcome& outcome) {

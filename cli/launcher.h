@@ -43,6 +43,9 @@ struct Outcome {
 
   // "exited with status 3", "was killed by SIGSEGV".
   std::string describe_end() const;
+
+  // What a reader of its figures should know, such as that they stop short of the end.
+  std::vector<std::string> caveats() const;
 };
 
 // libg1gc.so, from the same build or installation as this program.
@@ -50,6 +53,9 @@ std::filesystem::path library_path();
 
 // Throws if an option is bad or the program cannot be started.
 Outcome launch(const Program& program, const Launch& how = {});
+
+// Records every block unless the user chose to sample, and throws if the program left no state.
+Outcome launch_with_stacks(Program program, bool keep_stdout_free);
 
 // Why a program left no state.
 std::string explain_missing_state(const Program& program, const Outcome& outcome);

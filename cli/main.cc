@@ -6,6 +6,7 @@
 #include <functional>
 #include <memory>
 #include <optional>
+#include <set>
 
 #include "base/option_table.h"
 #include "base/parse.h"
@@ -34,6 +35,22 @@ std::string help_of(const Option& option) {
   return help.c_str();
 }
 
+// CLI11 does not know of the words after "--".
+struct Help : CLI::Formatter {
+  std::string make_usage(const CLI::App* command, std::string name) const override {
+    std::string usage = Formatter::make_usage(command, std::move(name));
+    if (command->get_prefix_command()) usage.insert(usage.size() - 1, " -- PROGRAM...");
+    return usage;
+  }
+};
+
+CLI::Validator whole_number() {
+  const auto complain = [](const std::string& value) {
+    return parse_unsigned(value) ? "" : "expected a whole number, not " + value;
+  };
+  return {complain, ""};
+}
+
 class CommandLine {
  public:
   // What follows "--" is kept from CLI11, which would take "[1,2]" for a list.
@@ -44,6 +61,7 @@ class CommandLine {
     app_.set_version_flag("--version", "g1gc " G1GC_VERSION);
     app_.footer("Example:\n  g1gc run -- ./app --its-flag\nEach command has its own --help.");
     app_.require_subcommand(0, 1);
+    app_.formatter(std::make_shared<Help>());
     app_.get_formatter()->column_width(24);
   }
 
@@ -64,10 +82,11 @@ class CommandLine {
     return {command, *request};
   }
 
-  // A flag for each option of the collector.
-  void add_option_flags(CLI::App& command, Program& program) const {
+  // A flag for each option of the collector, but those that the command sets itself.
+  void add_option_flags(CLI::App& command, Program& program,
+                        const std::set<std::string_view>& fixed = {}) const {
     for (const Option& option : option_table()) {
-      if (option.help.empty()) continue;
+      if (option.help.empty() || fixed.contains(option.name)) continue;
       const auto set = [&option, &program](const std::string& value) {
         program.variables[std::string(option.name)] = checked(option, value);
       };
@@ -129,6 +148,64 @@ void add_run(CommandLine& line) {
   line.add_option_flags(command, request.program);
 }
 
+void add_check(CommandLine& line) {
+  auto [command, request] = line.add(
+      "check", "Says whether a program hides pointers from the collector; exits with 23 if so",
+      "  g1gc check -- ./app --a-typical-workload", check);
+  line.add_option_flags(command, request.program, {"G1GC_MODE", "G1GC_FREE"});
+}
+
+void add_leaks(CommandLine& line) {
+  auto [command, request] = line.add(
+      "leaks", "Lists the leaks of a program or a running process by stack; exits with 23 if any",
+      "  g1gc leaks --suppressions known.supp -- ./app\n  g1gc leaks 4242", leaks);
+  command
+      .add_option("-s,--suppressions,--suppress", request.suppressions,
+                  "A file of leak:PATTERN lines, or one such line; may be repeated")
+      ->type_name("FILE")
+      ->allow_extra_args(false);
+  command.add_option("--top", request.top, "How many stacks to print, or 0 for all; by default 20")
+      ->check(whole_number());
+  line.add_option_flags(command, request.program);
+}
+
+void add_stat(CommandLine& line) {
+  auto [command, request] =
+      line.add("stat", "Prints the heap and collections of a running process, a row per interval",
+               "  g1gc stat 4242 --interval 500ms --count 10\n  g1gc stat 4242 --prometheus", stat);
+  command.add_option("PID", request.pid, "The process")->required();
+  const auto set_interval = [&interval_s = request.interval_s](const std::string& value) {
+    Options parsed;
+    parsed.period_s = 0;
+    if (!parse_option(*find_option("G1GC_PERIOD_S"), value, parsed) || parsed.period_s == 0) {
+      throw Error(fmt::format("bad interval \"{}\"; expected one such as 2, 500ms or 1m", value),
+                  kUsageError);
+    }
+    interval_s = parsed.period_s;
+  };
+  command.add_option_function<std::string>("INTERVAL,-i,--interval", set_interval,
+                                           "Seconds between rows, or such as 500ms; by default 1");
+  command.add_option("COUNT,-n,--count", request.count, "Rows; by default until the process ends")
+      ->check(whole_number());
+  command.add_flag("--prometheus", request.prometheus, "Prints once, in Prometheus' text format")
+      ->excludes("--json");
+}
+
+void add_collect(CommandLine& line) {
+  auto [command, request] = line.add("collect", "Has a running process make a full collection",
+                                     "  g1gc collect 4242", collect);
+  command.add_option("PID", request.pid, "The process")->required();
+}
+
+void add_report(CommandLine& line) {
+  auto [command, request] =
+      line.add("report", "Makes one offline HTML page from a recorded run",
+               "  g1gc run --record app.g1gc -- ./app\n  g1gc report app.g1gc -o app.html", report);
+  command.add_option("FILE", request.recording, "The recording")->required();
+  command.add_option("-o,--output", request.page, "The page; by default FILE.html");
+  command.add_option("--trace", request.trace, "Also writes a Chrome trace to this file");
+}
+
 void add_compare(CommandLine& line) {
   auto [command, request] =
       line.add("compare", "Times a program under glibc and each collector, with no input or output",
@@ -148,6 +225,11 @@ void add_doctor(CommandLine& line) {
 int perform(const Words& words) {
   CommandLine line(words);
   add_run(line);
+  add_check(line);
+  add_leaks(line);
+  add_stat(line);
+  add_collect(line);
+  add_report(line);
   add_compare(line);
   add_doctor(line);
   return line.perform();
