@@ -5,6 +5,7 @@
 #include <map>
 #include <memory>
 #include <string>
+#include <tuple>
 #include <vector>
 
 struct Dwfl;
@@ -19,7 +20,10 @@ struct Frame {
   std::string file;
   int line = 0;
 
-  auto operator<=>(const Frame&) const = default;
+  bool operator<(const Frame& other) const {
+    return std::tie(offset, module, function) <
+           std::tie(other.offset, other.module, other.function);
+  }
 };
 
 class Symbolizer {

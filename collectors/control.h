@@ -15,10 +15,9 @@ void collect_now(telemetry::Cause cause);
 // A full trace that only flags what is unreachable, finished on return.
 void flag_unreachable_now();
 
-// Starts the collector's thread, if need be, and has it call `poll` about every `interval_ns`,
-// also in the child of a fork. For users who asked to watch. On that thread, the two functions
-// above run the collection in place.
-void watch(void (*poll)(), int64_t interval_ns);
+// Whenever the collector's thread exists, it calls `poll` as it starts and about every `interval_ns`.
+// On that thread, the two functions above run the collection in place. Makes no system call.
+void set_poll(void (*poll)(), int64_t interval_ns);
 
 // Starts the collector's thread now, unless it is running or nothing will be collected.
 void start_threads();
