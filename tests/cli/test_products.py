@@ -18,7 +18,8 @@ def symbols(library, which):
 
 def test_library_needs_only_libc(library):
     dynamic = output("readelf", "--dynamic", library)
-    assert set(re.findall(r"\(NEEDED\).*\[(.*)\]", dynamic)) <= {"libc.so.6", "ld-linux-x86-64.so.2"}
+    needed = set(re.findall(r"\(NEEDED\).*\[(.*)\]", dynamic))
+    assert needed <= {"libc.so.6", "ld-linux-x86-64.so.2"}
     assert "BIND_NOW" in dynamic
 
 
