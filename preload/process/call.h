@@ -9,6 +9,7 @@
 #include <optional>
 #include <span>
 
+#include "base/compiler.h"
 #include "base/function_ref.h"
 #include "base/no_stop.h"
 #include "base/range.h"
@@ -46,6 +47,9 @@ long make_exec_call(const Call& call);
 // The kernel will write to these buffers past the page tables, where no barrier sees it.
 void note_pinned(std::span<const iovec> buffers);
 
+// Queues in the program's own memory cannot be told from its other data.
+void check_ring_flags(uint32_t setup_flags);
+
 // The child of a vfork has no collector, and a handler that has interrupted the allocator must not
 // wait for it.
 inline bool can_reach_collector() { return !scanner::in_vfork_child && !NoStop::active(); }
@@ -53,3 +57,12 @@ inline bool can_reach_collector() { return !scanner::in_vfork_child && !NoStop::
 inline long from_libc(long result) { return result == -1 ? -errno : result; }
 
 }  // namespace g1gc::preload
+
+// Exports a function whose result is an expression of `arguments`. Six words cover every signature,
+// the variadic ones too.
+#define G1GC_DEFINE_WITH_WORDS(name, result)                                                   \
+  G1GC_EXPORT long wrap_##name(long, long, long, long, long, long) asm(#name);                 \
+  long wrap_##name(long first, long second, long third, long fourth, long fifth, long sixth) { \
+    const Call::Arguments arguments{first, second, third, fourth, fifth, sixth};               \
+    return result;                                                                             \
+  }

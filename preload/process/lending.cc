@@ -46,18 +46,6 @@ void replace_notification(Borrower borrower, uint64_t source, const sigevent* ev
                           lend({.borrower = borrower, .entry = source}, value_of(event)));
 }
 
-long set_up_ring(const Call& call) {
-  constexpr uint32_t kInProgramMemory = 1 << 14;  // IORING_SETUP_NO_MMAP
-  const long ring = call.perform();
-  if (ring < 0) return ring;
-  const auto& parameters = *call.pointer<io_uring_params>(1);
-  scanner::io_uring::note_setup(static_cast<int>(ring), parameters);
-  if ((parameters.flags & kInProgramMemory) != 0 && can_reach_collector()) {
-    collectors::stop_reclaiming("the program keeps an io_uring in its own memory");
-  }
-  return ring;
-}
-
 void note_registration(int operation, uintptr_t data, uint32_t count) {
   if (operation == IORING_REGISTER_BUFFERS) note_pinned({pointer_to<iovec>(data), count});
   if (operation == IORING_REGISTER_BUFFERS2) {
@@ -71,8 +59,12 @@ void note_registration(int operation, uintptr_t data, uint32_t count) {
 }
 
 // What can be recorded once the kernel has found the arguments good.
-void note_success(const Call& call) {
+void note_success(const Call& call, long result) {
   switch (call.number) {
+    case SYS_io_uring_setup:
+      check_ring_flags(call.pointer<io_uring_params>(1)->flags);
+      return scanner::io_uring::note_setup(static_cast<int>(result),
+                                           *call.pointer<io_uring_params>(1));
     case SYS_timer_create:
       return replace_notification(Borrower::kTimer, *call.pointer<int>(2),
                                   call.pointer<sigevent>(1));
@@ -90,12 +82,17 @@ void note_success(const Call& call) {
 
 }  // namespace
 
+void check_ring_flags(uint32_t setup_flags) {
+  constexpr uint32_t kInProgramMemory = 1 << 14;  // IORING_SETUP_NO_MMAP
+  if ((setup_flags & kInProgramMemory) != 0 && can_reach_collector()) {
+    collectors::stop_reclaiming("the program keeps an io_uring in its own memory");
+  }
+}
+
 std::optional<long> make_lending_call(const Call& call) {
   switch (call.number) {
     case SYS_epoll_ctl:
       return control_epoll(call);
-    case SYS_io_uring_setup:
-      return set_up_ring(call);
     case SYS_io_uring_enter:
       scanner::io_uring::observe(call.integer(0));
       return std::nullopt;  // It may block, which the caller knows how to do.
@@ -110,9 +107,10 @@ std::optional<long> make_lending_call(const Call& call) {
     case SYS_timer_delete:
     case SYS_mq_notify:
     case SYS_io_setup:
+    case SYS_io_uring_setup:
     case SYS_io_uring_register: {
       const long result = call.perform();
-      if (result >= 0) note_success(call);
+      if (result >= 0) note_success(call, result);
       return result;
     }
     default:

@@ -42,12 +42,8 @@ std::optional<long> make_process_call(long number, const std::array<long, 6>& ar
   return make_call({number, arguments, route});
 }
 
-// Six words cover every signature, the variadic ones too.
-#define G1GC_WRAP_AS(name, call, Result)                                                          \
-  G1GC_EXPORT long wrap_##name(long, long, long, long, long, long) asm(#name);                    \
-  long wrap_##name(long first, long second, long third, long fourth, long fifth, long sixth) {    \
-    return wrap<Result>(next<#name>(), SYS_##call, {first, second, third, fourth, fifth, sixth}); \
-  }
+#define G1GC_WRAP_AS(name, call, Result) \
+  G1GC_DEFINE_WITH_WORDS(name, wrap<Result>(next<#name>(), SYS_##call, arguments))
 #define G1GC_WRAP(name) G1GC_WRAP_AS(name, name, int)
 
 G1GC_WRAP_AS(mmap, mmap, long)

@@ -86,8 +86,14 @@ void add_ring(int descriptor, const Queues& queues, uint8_t mapped_parts) {
   if (sys::call(SYS_fstat, descriptor, &status) != 0) return;
   const loans::Access access;
   is_in_use = true;
-  if (Ring* older = find_ring(descriptor)) older->descriptor = -1;
-  if (!rings.push_back({descriptor, status.st_ino, queues, mapped_parts})) loans::note_lost();
+  const Ring ring{descriptor, status.st_ino, queues, mapped_parts};
+  Ring* older = find_ring(descriptor);
+  if (older != nullptr && older->inode == ring.inode) {
+    *older = ring;
+    return;
+  }
+  if (older != nullptr) older->descriptor = -1;
+  if (!rings.push_back(ring)) loans::note_lost();
 }
 
 }  // namespace
