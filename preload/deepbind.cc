@@ -9,6 +9,7 @@
 #include "base/check.h"
 #include "base/range.h"
 #include "base/syscall.h"
+#include "preload/jump_wrapper.h"
 #include "preload/next.h"
 
 namespace g1gc::preload {
@@ -54,22 +55,17 @@ void redirect_libc() {
   sys::call(SYS_mprotect, pages.begin, pages.bytes(), protection);
 }
 
-void prepare(int mode) {
+void prepare(long mode) {
   static constinit pthread_once_t once = PTHREAD_ONCE_INIT;
   if ((mode & RTLD_DEEPBIND) != 0) pthread_once(&once, redirect_libc);
 }
 
-// Each returns the function to go on to.
-[[gnu::used]] void* before_dlopen(const char* path, int mode) asm("g1gc_before_dlopen");
-[[gnu::used]] void* before_dlmopen(Lmid_t space, const char* path,
-                                   int mode) asm("g1gc_before_dlmopen");
-
-void* before_dlopen(const char* /*path*/, int mode) {
+void* before_dlopen(JumpTarget /*target*/, long /*path*/, long mode, long /*unused*/) {
   prepare(mode);
   return next<"dlopen">();
 }
 
-void* before_dlmopen(Lmid_t /*space*/, const char* /*path*/, int mode) {
+void* before_dlmopen(JumpTarget /*target*/, long /*space*/, long /*path*/, long mode) {
   prepare(mode);
   return next<"dlmopen">();
 }
@@ -77,27 +73,6 @@ void* before_dlmopen(Lmid_t /*space*/, const char* /*path*/, int mode) {
 }  // namespace
 }  // namespace g1gc::preload
 
-// The loader searches relative to its caller, so these leave the return address in place and jump.
-asm(R"(
-  .pushsection .text
-  .irp name, dlopen, dlmopen
-  .globl \name
-  .type \name, @function
-\name:
-  .cfi_startproc
-  endbr64
-  .irp register, rdi, rsi, rdx
-  push %\register
-  .cfi_adjust_cfa_offset 8
-  .endr
-  call g1gc_before_\name
-  .irp register, rdx, rsi, rdi
-  pop %\register
-  .cfi_adjust_cfa_offset -8
-  .endr
-  jmp *%rax
-  .cfi_endproc
-  .size \name, . - \name
-  .endr
-  .popsection
-)");
+// The loader searches relative to its caller.
+G1GC_JUMP_WRAPPER(dlopen, "", g1gc::preload::before_dlopen)
+G1GC_JUMP_WRAPPER(dlmopen, "", g1gc::preload::before_dlmopen)

@@ -10,6 +10,7 @@
 #include <thread>
 
 #include "base/address_map.h"
+#include "base/compiler.h"
 #include "base/page_vector.h"
 #include "base/write_watch.h"
 #include "scanner/fault_guard.h"
