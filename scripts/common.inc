@@ -44,7 +44,7 @@ install_packages() {
 install_build_packages() {
   install_packages g++ cmake ninja-build pkg-config libjemalloc-dev libhwy-dev libunwind-dev \
     libdw-dev libcli11-dev libfmt-dev nlohmann-json3-dev \
-    libgtest-dev libgmock-dev libbenchmark-dev python3-pytest
+    libgtest-dev libgmock-dev libbenchmark-dev liburing-dev python3-pytest
 }
 
 install_workload_packages() {
