@@ -86,12 +86,13 @@ G1GC_ALWAYS_INLINE void enter(ThreadRecord& record, const StoppedThread& view) {
 }
 
 G1GC_ALWAYS_INLINE long run_with_view(uintptr_t stack_pointer, Range registers,
-                                      FunctionRef<long()> call) {
+                                      StoppedThread::Frame frame, FunctionRef<long()> call) {
   ThreadRecord* record = ThreadRecord::current();
   if (record == nullptr || NoStop::active()) return call();
   const StoppedThread view{.thread_pointer = address_of(__builtin_thread_pointer()),
                            .stack_pointer = stack_pointer,
                            .registers = registers,
+                           .frame = frame,
                            .on_alternate_stack = alternate_stack.contains(stack_pointer)};
   enter(*record, view);
   const long result = call();
@@ -117,15 +118,19 @@ _Unwind_Reason_Code on_unwind() {
 
 long run_blocked(FunctionRef<long()> call) {
   return save_registers(&call, [](const void* argument, uintptr_t registers) {
-    return run_with_view(registers, {registers, registers + kSavedRegisterBytes},
+    const auto* caller =
+        pointer_to<uintptr_t>(registers + kSavedRegisterBytes);  // Its return address.
+    return run_with_view(registers, {registers, address_of(caller)},
+                         {caller[0] - 1, address_of(caller + 1), caller[-2]},
                          *static_cast<const FunctionRef<long()>*>(argument));
   });
 }
 
 long run_blocked(const ucontext_t& interrupted, FunctionRef<long()> call) {
   const auto body = [&] {
-    return run_with_view(interrupted.uc_mcontext.gregs[REG_RSP] - kRedZoneBytes,
-                         saved_registers(interrupted), call);
+    const auto saved = [&](int name) -> uintptr_t { return interrupted.uc_mcontext.gregs[name]; };
+    return run_with_view(saved(REG_RSP) - kRedZoneBytes, saved_registers(interrupted),
+                         {saved(REG_RIP), saved(REG_RSP), saved(REG_RBP)}, call);
   };
   return save_registers(&body, [](const void* argument, uintptr_t) {
     return (*static_cast<decltype(&body)>(argument))();

@@ -13,12 +13,20 @@
 namespace g1gc::scanner {
 
 struct StoppedThread {
+  // Where an unwinder can start.
+  struct Frame {
+    uintptr_t instruction = 0;
+    uintptr_t stack = 0;
+    uintptr_t base = 0;
+  };
+
   pid_t id = 0;
   uintptr_t thread_pointer = 0;
   // The lowest live address of the stack it was running on, red zone included.
   uintptr_t stack_pointer = 0;
   // Where its registers are saved, vector ones included.
   Range registers;
+  Frame frame;
   bool on_alternate_stack = false;
 };
 

@@ -180,7 +180,6 @@ G1GC_WRAPPER int clone(int (*routine)(void*), void* stack, int flags, void* argu
     return G1GC_NEXT(clone)(entry, stack, flags, data, parent_id, tls, child_id);
   };
   if (routine == nullptr || stack == nullptr) return start(routine, argument);
-  g1gc::scanner::note_inner_stack({g1gc::address_of(stack) - 1, g1gc::address_of(stack)});
 
   if ((flags & CLONE_VM) == 0) {
     preload::ChildStart child{routine, argument};

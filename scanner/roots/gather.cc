@@ -23,6 +23,10 @@
 namespace g1gc::scanner {
 namespace {
 
+// Walking a frame takes about a quarter of a microsecond.
+constexpr size_t kFramesInYoungPause = 256;
+constexpr size_t kFramesInFullPause = 8192;
+
 constexpr size_t kStraddleBytes = sizeof(uintptr_t) - 1;
 
 class Gathering {
@@ -43,7 +47,9 @@ class Gathering {
     }
     if (!complete_) return false;
 
-    find_dead_frames(stopped_threads(), untracked_, left_out_);
+    find_dead_frames(stopped_threads(), untracked_,
+                     scope == RootScope::kAll ? kFramesInFullPause : kFramesInYoungPause,
+                     left_out_);
     for (const RangeSet* pages : {&untracked_, &shared_, &written_pages_, &tracked_}) {
       for (const Range run : *pages) probe(run);
     }

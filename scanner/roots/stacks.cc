@@ -1,8 +1,8 @@
 // Frames below a thread's stack pointer are dead, provided that the thread runs on the stack that
-// it was given and not on an array inside it. So a stack is cut only if libc's descriptor of this
-// very thread, or the kernel, vouches for its bounds, and no inner stack was ever declared in it.
-// Contexts that are switched by hand declare nothing, but leave an untouched page above the frames
-// that they suspend: the cut ends at the first such page.
+// it was given, and not on an array inside it as a coroutine or a signal handler may. So a stack is
+// cut only if libc's descriptor of this very thread, or the kernel, vouches for its bounds, and its
+// call chain leads to the top. Coroutines that are carved out with alloca lie beneath a whole
+// chain, beyond a gap: the cut ends at the first untouched page.
 //
 // A thread that has ended leaves its result in its descriptor, which stays a root. Its frames and
 // thread-local variables, which lie beneath, do not.
@@ -10,12 +10,10 @@
 
 #include <sys/single_threaded.h>
 
-#include <array>
-#include <atomic>
 #include <optional>
 
-#include "base/address_map.h"
 #include "scanner/fault_guard.h"
+#include "scanner/roots/call_chain.h"
 #include "scanner/roots/mappings.h"
 
 extern "C" void* __libc_stack_end;
@@ -59,67 +57,36 @@ class Descriptor {
   uintptr_t address_;
 };
 
-// Where inner stacks were declared, as one bit for each hashed granule. A false hit costs only a
-// cut.
-class InnerStacks {
- public:
-  void add(uintptr_t address) { words_[index(address) / 64] |= uint64_t{1} << index(address) % 64; }
-
-  bool may_lie_in(Range range) const {
-    for (uintptr_t at = align_down(range.begin, kGranule); at < range.end; at += kGranule) {
-      if ((words_[index(at) / 64] >> index(at) % 64 & 1) != 0) return true;
-    }
-    return false;
-  }
-
- private:
-  static constexpr size_t kGranule = kMiB;
-  static constexpr size_t kBits = 32768;
-
-  static size_t index(uintptr_t address) { return address / kGranule % kBits; }
-
-  std::array<std::atomic<uint64_t>, kBits / 64> words_{};
-};
-
-constinit InnerStacks inner_stacks;
 constinit bool threads_were_lost = false;
 constinit size_t descriptor_offset = 0;  // Within its page. The same for all, once one is found.
 
 Range known_stack(const StoppedThread& thread) {
-  Range stack;
   const Descriptor descriptor(thread.thread_pointer);
-  const bool readable = run_guarded([&] {
-    if (!descriptor.is_genuine() || descriptor.thread_id() != thread.id) return;
-    if (const auto found = descriptor.stack()) {
-      stack = {found->memory.begin, thread.thread_pointer};
-    } else {
-      stack = Range::of(__libc_stack_end, 0);
-    }
-  });
-  if (!readable || stack.begin != address_of(__libc_stack_end)) return stack;
-  const auto initial = mappings::containing(stack.begin);
+  if (!descriptor.is_genuine() || descriptor.thread_id() != thread.id) return {};
+  if (const auto stack = descriptor.stack()) return {stack->memory.begin, thread.thread_pointer};
+  const auto initial = mappings::containing(address_of(__libc_stack_end));
   return initial ? initial->range : Range{};
 }
 
 }  // namespace
 
-// Only a local array can have live frames beneath it, and the heap holds none of ours to cut.
-void note_inner_stack(Range stack) {
-  if (!address_map::kHeap.contains(stack.begin)) inner_stacks.add(stack.end - 1);
-}
-
 void note_threads_lost() { threads_were_lost = true; }
 
 void find_dead_frames(std::span<const StoppedThread> threads, const RangeSet& populated,
-                      RangeSet& dead) {
-  for (const StoppedThread& thread : threads) {
-    if (thread.on_alternate_stack) continue;
-    const Range stack = known_stack(thread);
-    const uintptr_t pointer = thread.stack_pointer;
-    if (!stack.contains(pointer) || inner_stacks.may_lie_in({pointer, stack.end})) continue;
-    const Range run = populated.range_containing(pointer - 1);
-    // Running out of memory here costs only the cut.
-    if (!run.empty()) static_cast<void>(dead.add({std::max(run.begin, stack.begin), pointer}));
+                      size_t frame_budget, RangeSet& dead) {
+  static constinit size_t turn = 0;  // So that every thread gets its share of a small budget.
+  for (size_t count = 0; count < threads.size() && frame_budget > 0; ++count) {
+    const StoppedThread& thread = threads[turn++ % threads.size()];
+    const Range run = populated.range_containing(thread.stack_pointer - 1);
+    if (thread.on_alternate_stack || run.empty()) continue;
+    // A fault, or running out of memory, costs only the cut.
+    static_cast<void>(run_guarded([&] {
+      const Range stack = known_stack(thread);
+      if (!stack.contains(thread.stack_pointer) ||
+          !call_chain_is_whole(thread, stack, frame_budget))
+        return;
+      static_cast<void>(dead.add({std::max(run.begin, stack.begin), thread.stack_pointer}));
+    }));
   }
 }
 

@@ -10,16 +10,13 @@
 
 namespace g1gc::scanner {
 
-// From any thread: this memory will serve as the stack of a coroutine, a handler or a bare clone.
-// Any stack that it lies in is scanned whole from now on.
-void note_inner_stack(Range stack);
-
 // In the child of a fork. The stacks of the threads that it lost may hold data that it uses.
 void note_threads_lost();
 
-// Each of these adds to `dead`. `populated` are the private pages that have been written.
+// Each of these adds to `dead`. `populated` are the private pages that have been written. Stacks
+// stay whole once `frame_budget` frames have been walked.
 void find_dead_frames(std::span<const StoppedThread> threads, const RangeSet& populated,
-                      RangeSet& dead);
+                      size_t frame_budget, RangeSet& dead);
 
 // Looks at a page, which may fault, for the top of a stack that libc keeps for reuse.
 void find_ended_thread(uintptr_t page, RangeSet& dead);

@@ -3,6 +3,7 @@
 #include <gtest/gtest.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
+#include <ucontext.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -15,7 +16,6 @@
 #include "base/write_watch.h"
 #include "scanner/fault_guard.h"
 #include "scanner/lent.h"
-#include "scanner/roots/stacks.h"
 #include "scanner/roots/tracking.h"
 #include "tests/unit/scanner/coordinator.h"
 
@@ -173,13 +173,23 @@ TEST_P(RootsOn, DeadFramesDoNotCount) {
   std::thread(check).join();
 }
 
-TEST(Roots, AStackThatHoldsAnotherIsNotCut) {
-  std::array<char, kPageBytes> inner{};
-  note_inner_stack(Range::of(inner.data(), inner.size()));
-  const uintptr_t dead = leave_dead_frame();
-  Found found;
-  found.gather_all();
-  EXPECT_TRUE(found.has(pointer_to(dead)));
+TEST(Roots, AStackIsNotCutWhileAnArrayInItServesAsOne) {
+  static constinit Found found;
+  const auto check = [] {
+    std::array<char, 64 * kKiB> inner{};
+    const uintptr_t below = leave_dead_frame();
+    ucontext_t caller;
+    ucontext_t coroutine;
+    ASSERT_EQ(getcontext(&coroutine), 0);
+    coroutine.uc_stack = {inner.data(), 0, inner.size()};
+    coroutine.uc_link = &caller;
+    makecontext(
+        &coroutine, [] { found.gather_all(); }, 0);
+    ASSERT_EQ(swapcontext(&caller, &coroutine), 0);
+    EXPECT_TRUE(found.has(pointer_to(below)));
+  };
+  check();
+  std::thread(check).join();
 }
 
 TEST_P(RootsOn, AnEndedThreadLeavesOnlyItsDescriptor) {
