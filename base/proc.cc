@@ -2,6 +2,7 @@
 
 #include <dirent.h>
 #include <fcntl.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <array>
@@ -29,9 +30,8 @@ long open(const char* path) {
   return directory < 0 ? directory : sys::call(SYS_openat, directory, path, O_RDONLY | O_CLOEXEC);
 }
 
-bool for_each_number(const char* path, FunctionRef<void(int)> visit) {
-  const long directory = open(path);
-  if (directory < 0) return false;
+bool for_each_number(int directory, FunctionRef<void(int)> visit) {
+  if (sys::call(SYS_lseek, directory, 0, SEEK_SET) != 0) return false;
   alignas(dirent64) std::array<char, 4 * kPageBytes> buffer;
   long bytes = 0;
   while ((bytes = sys::call(SYS_getdents64, directory, buffer.data(), buffer.size())) > 0) {
@@ -41,7 +41,6 @@ bool for_each_number(const char* path, FunctionRef<void(int)> visit) {
       offset += entry.d_reclen;
     }
   }
-  sys::call(SYS_close, directory);
   return bytes == 0;
 }
 

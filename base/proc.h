@@ -12,8 +12,8 @@ namespace g1gc::proc {
 // Opens a path below /proc, such as "self/task". Returns a descriptor or a negative errno value.
 long open(const char* path);
 
-// Calls `visit` for each entry of a directory whose name is a number. False on an error.
-bool for_each_number(const char* path, FunctionRef<void(int)> visit);
+// Calls `visit` for each entry of an open directory whose name is a number. False on an error.
+bool for_each_number(int directory, FunctionRef<void(int)> visit);
 
 long stat(const char* path, struct stat& status);
 

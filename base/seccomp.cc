@@ -37,12 +37,12 @@ constexpr std::array kPatterns{
     CallPattern{SYS_openat, {kAny, kAny, O_PATH | O_DIRECTORY | O_CLOEXEC}},
 };
 
-constexpr std::array<long, 17> kNeededToCollect{
+constexpr std::array<long, 19> kNeededToCollect{
     SYS_clone,        SYS_exit,           SYS_close_range,  SYS_futex,
     SYS_mmap,         SYS_clock_gettime,  SYS_openat,       SYS_pread64,
     SYS_close,        SYS_getdents64,     SYS_getpid,       SYS_gettid,
     SYS_rt_sigaction, SYS_rt_sigprocmask, SYS_rt_sigreturn, SYS_rt_tgsigqueueinfo,
-    SYS_tgkill};
+    SYS_tgkill,       SYS_lseek,          SYS_fstat};
 
 // Those of our calls that libc does not make for every program, so an inherited filter may not
 // expect.

@@ -1,15 +1,12 @@
 #include "scanner/task_list.h"
 
-#include <dirent.h>
 #include <sys/stat.h>
 
-#include <array>
 #include <string_view>
 
 #include "base/format.h"
 #include "base/kept_descriptor.h"
 #include "base/proc.h"
-#include "base/range.h"
 
 namespace g1gc::scanner {
 namespace {
@@ -51,6 +48,8 @@ pid_t own_id(pid_t listed_id) {
   return innermost;
 }
 
+}  // namespace
+
 pid_t listed_id(pid_t id) {
   if (lists_own_ids) return id;
   if (being_visited.own == id) return being_visited.listed;
@@ -61,29 +60,17 @@ pid_t listed_id(pid_t id) {
   return listed ? found : 0;
 }
 
-}  // namespace
-
 size_t count_tasks() {
   struct stat status {};
   return sys::call(SYS_fstat, directory.get(), &status) == 0 ? status.st_nlink - 2 : 0;
 }
 
 bool for_each_task(FunctionRef<void(pid_t)> visit) {
-  if (sys::call(SYS_lseek, directory.get(), 0, SEEK_SET) != 0) return false;
-  alignas(dirent64) std::array<char, 8 * kKiB> entries;
-  for (;;) {
-    const long bytes = sys::call(SYS_getdents64, directory.get(), entries.data(), entries.size());
-    if (bytes <= 0) return bytes == 0;
-    for (long offset = 0; offset < bytes;) {
-      const auto& entry = *reinterpret_cast<const dirent64*>(&entries[offset]);
-      offset += entry.d_reclen;
-      std::string_view name = entry.d_name;
-      const auto listed = static_cast<pid_t>(proc::take_number(name));
-      being_visited = {listed, listed == 0 ? 0 : own_id(listed)};
-      if (being_visited.own != 0) visit(being_visited.own);
-      being_visited = {};
-    }
-  }
+  return proc::for_each_number(directory.get(), [&](pid_t listed) {
+    being_visited = {listed, own_id(listed)};
+    if (being_visited.own != 0) visit(being_visited.own);
+    being_visited = {};
+  });
 }
 
 TaskStatus read_task_status(pid_t id) {
@@ -92,6 +79,7 @@ TaskStatus read_task_status(pid_t id) {
     const std::string_view label = proc::take_field(line, ':');
     if (label == "State") status.runnable = proc::take_field(line) == "R";
     if (label == "SigPnd") status.pending = proc::take_number(line, 16);
+    if (label == "ShdPnd") status.pending_for_process = proc::take_number(line, 16);
     if (label == "SigBlk") status.blocked = proc::take_number(line, 16);
   });
   return status;

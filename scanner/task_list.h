@@ -15,9 +15,13 @@ size_t count_tasks();
 
 [[nodiscard]] bool for_each_task(FunctionRef<void(pid_t)> visit);
 
+// The thread's name in /proc, which may belong to an outer pid namespace.
+pid_t listed_id(pid_t id);
+
 struct TaskStatus {
   bool runnable = false;
   SignalMask pending = 0;
+  SignalMask pending_for_process = ~SignalMask{0};  // All, if the status cannot be read.
   SignalMask blocked = 0;
 };
 

@@ -12,6 +12,7 @@
 #include "base/proc.h"
 #include "base/service_thread.h"
 #include "base/syscall.h"
+#include "scanner/task_list.h"
 #include "scanner/world.h"
 
 namespace g1gc::scanner {
@@ -26,7 +27,7 @@ bool is_channel(const struct stat& status, const Channel& channel) {
 
 // The main thread may have exited, so the descriptors are those of any that is stopped.
 void append_descriptor_directory(Text& path) {
-  path << "self/task/" << stopped_threads().front().id << "/fd/";
+  path << "self/task/" << listed_id(stopped_threads().front().id) << "/fd/";
 }
 
 long stat_descriptor(int descriptor, struct stat& status) {
@@ -42,28 +43,22 @@ bool list_open_pipes() {
   open_pipes.clear();
   FixedText<48> path;
   append_descriptor_directory(path);
+  const auto directory = static_cast<int>(proc::open(path.c_str()));
   bool complete = true;
-  return proc::for_each_number(path.c_str(),
-                               [&](int descriptor) {
-                                 struct stat status {};
-                                 complete &= stat_descriptor(descriptor, status) == 0;
-                                 if (S_ISFIFO(status.st_mode))
-                                   complete &= open_pipes.push_back({status.st_ino, descriptor});
-                               }) &&
-         complete;
+  const bool listed = proc::for_each_number(directory, [&](int descriptor) {
+    struct stat status {};
+    complete &= stat_descriptor(descriptor, status) == 0;
+    if (S_ISFIFO(status.st_mode)) complete &= open_pipes.push_back({status.st_ino, descriptor});
+  });
+  sys::call(SYS_close, directory);
+  return listed && complete;
 }
 
-// All of them, if that cannot be read.
 uint64_t read_pending_signals() {
   uint64_t pending = 0;
   for (const StoppedThread& thread : stopped_threads()) {
-    FixedText<48> path;
-    path << "self/task/" << thread.id << "/status";
-    const bool read = proc::for_each_line(path.c_str(), [&](std::string_view line) {
-      const std::string_view key = proc::take_field(line, ':');
-      if (key == "SigPnd" || key == "ShdPnd") pending |= proc::take_number(line, 16);
-    });
-    if (!read) return ~uint64_t{0};
+    const TaskStatus status = read_task_status(thread.id);
+    pending |= status.pending | status.pending_for_process;
   }
   return pending;
 }
