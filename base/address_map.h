@@ -21,6 +21,7 @@ inline constexpr uintptr_t kUnits = 0x1e00'0000'0000;
 inline constexpr uintptr_t kSpans = 0x1e01'0000'0000;
 inline constexpr uintptr_t kRegions = 0x1e02'0000'0000;
 inline constexpr uintptr_t kCards = 0x1e03'0000'0000;
+inline constexpr uintptr_t kUnitFlags = 0x1e04'0000'0000;
 inline constexpr uintptr_t kStates = 0x1e40'0000'0000;
 inline constexpr uintptr_t kCycleStates = 0x1e80'0000'0000;
 

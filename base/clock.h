@@ -4,8 +4,6 @@
 #include <cstdint>
 #include <ctime>
 
-#include "base/syscall.h"
-
 namespace g1gc {
 
 inline constexpr int64_t kNsPerUs = 1'000;
@@ -16,10 +14,6 @@ constexpr int64_t to_ns(const timespec& time) { return time.tv_sec * kNsPerSecon
 constexpr timespec to_timespec(int64_t ns) { return {ns / kNsPerSecond, ns % kNsPerSecond}; }
 constexpr double to_ms(int64_t ns) { return static_cast<double>(ns) / kNsPerMs; }
 
-inline int64_t now_ns(clockid_t clock = CLOCK_MONOTONIC) {
-  timespec time{};
-  sys::call(SYS_clock_gettime, clock, &time);
-  return to_ns(time);
-}
+int64_t now_ns(clockid_t clock = CLOCK_MONOTONIC);
 
 }  // namespace g1gc

@@ -11,6 +11,7 @@ namespace g1gc {
 
 // A thread takes locks in this order only. Checked builds verify it.
 enum class LockRank : uint8_t {
+  kControl,      // starting and ending the collector's threads
   kAnnotations,  // pins, weak references, sampled blocks
   kTelemetry,
   kThreads,

@@ -1,6 +1,8 @@
 // What the program's threads ask of the collector. Call with no lock held and outside any NoStop.
 #pragma once
 
+#include <cstddef>
+#include <cstdint>
 #include <string_view>
 
 #include "base/function_ref.h"
@@ -9,14 +11,21 @@
 
 namespace g1gc::collectors {
 
+// Before the allocator's slow path: collects if it is time to. False if `size` more bytes would
+// pass G1GC_HEAP_LIMIT even after a full collection.
+bool prepare_allocation(size_t size);
+
+// For G1GC_STRESS: counts what the program has requested, and collects when it is time to.
+void count_stress(size_t bytes);
+
 // A full collection, finished on return. It ends the grace, unless in audit mode.
 void collect_now(telemetry::Cause cause);
 
 // A full trace that only flags what is unreachable, finished on return.
 void flag_unreachable_now();
 
-// Whenever the collector's thread exists, it calls `poll` as it starts and about every `interval_ns`.
-// On that thread, the two functions above run the collection in place. Makes no system call.
+// Whenever the collector's thread exists, it calls `poll` as it starts and about every
+// `interval_ns`. On that thread, the two functions above run the collection in place.
 void set_poll(void (*poll)(), int64_t interval_ns);
 
 // Starts the collector's thread now, unless it is running or nothing will be collected.
@@ -56,6 +65,9 @@ class NoSnapshot {
   ~NoSnapshot();
   NoSnapshot(const NoSnapshot&) = delete;
   NoSnapshot& operator=(const NoSnapshot&) = delete;
+
+ private:
+  bool holds_;
 };
 
 // Around every kind of fork. Between them the collector is idle and the locks of heap/ and

@@ -27,6 +27,7 @@ enum class Death : uint8_t {
 
 // Asks for the death listener to be told when this allocated block dies.
 void annotate(uintptr_t block);
+bool is_annotated(uintptr_t block);
 
 // Runs on the freeing or sweeping thread, with no lock held, before the block can be reused.
 using DeathListener = void (*)(Range block, Death death);

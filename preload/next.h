@@ -16,6 +16,7 @@
 #include <string_view>
 
 #include "base/compiler.h"
+#include "base/elf_symbol.h"
 
 // Starts the definition of a wrapper.
 #define G1GC_WRAPPER extern "C" G1GC_EXPORT
@@ -24,12 +25,6 @@
 #define G1GC_NEXT(name) reinterpret_cast<decltype(&::name)>(::g1gc::preload::next<#name>())
 
 namespace g1gc::preload {
-
-// The default version of a symbol that `object` defines, or null.
-Elf64_Sym* find_symbol(const link_map& object, std::string_view name);
-
-std::span<Elf64_Sym> symbols_of(const link_map& object);
-std::string_view name_of(const link_map& object, const Elf64_Sym& symbol);
 
 // Has the loader find `wrapper` under this symbol, which is writable. find_next still finds the
 // original.

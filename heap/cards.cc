@@ -1,0 +1,101 @@
+#include "heap/cards.h"
+
+#include <sys/mman.h>
+
+#include <cstring>
+
+#include "base/syscall.h"
+
+namespace g1gc::heap {
+namespace {
+
+constexpr int kMadviseCollapse = 25;  // Linux 6.1
+
+constinit size_t next_region_to_mend = SIZE_MAX;
+
+// Visits the maximal runs of units whose flags under `mask` equal `value`.
+template <class Visit>
+void for_each_run(UnitFlags mask, UnitFlags value, Visit visit) {
+  const size_t count = unit_count();
+  size_t first = 0;
+  unsigned inside = 0;
+  for (size_t base = 0; base < count; base += kGroupStates) {
+    const unsigned bits = lane_bits(matching(load_group(unit_flags() + base), mask, value));
+    for_each_bit((bits ^ (bits << 1 | inside)) & 0xffff, [&](size_t lane) {
+      if ((bits >> lane & 1) != 0) {
+        first = base + lane;
+      } else {
+        visit(Range{unit_address(first), unit_address(base + lane)});
+      }
+    });
+    inside = bits >> 15;
+  }
+  if (inside != 0) visit(Range{unit_address(first), unit_address(count)});
+}
+
+template <class Report>
+void watch(Barrier& barrier, UnitFlags flags, Report on_written) {
+  next_region_to_mend = SIZE_MAX;
+  const UnitFlags wanted = flags | unit_flag::kTenured;
+  for_each_run(wanted | unit_flag::kAllocating | unit_flag::kUnscanned, wanted, [&](Range run) {
+    barrier.harvest(run, on_written);
+    const size_t last = unit_index(run.end - 1) / kRegionUnits;
+    for (size_t index = unit_index(run.begin) / kRegionUnits; index <= last; ++index) {
+      region_at(index).armed = true;
+    }
+  });
+}
+
+}  // namespace
+
+void mark_cards(Range pages, Card bits) {
+  Card* cards = unit_cards(0);
+  const size_t end = (pages.end - bounds.begin) / kPageBytes;
+  for (size_t page = (pages.begin - bounds.begin) / kPageBytes; page < end; ++page) {
+    cards[page] |= bits;
+  }
+}
+
+void clear_all_cards() {
+  for (size_t unit = 0, count = unit_count(); unit < count; ++unit) {
+    // Reading first leaves the pages of an unused table untouched.
+    if (lane_bits(matching(load_group(unit_cards(unit)), UINT8_MAX, 0)) != 0xffff) {
+      store_group(unit_cards(unit), StateGroup{});
+    }
+  }
+}
+
+size_t harvest_cards(Barrier& barrier, Card bits) {
+  size_t written_bytes = 0;
+  watch(barrier, 0, [&](Range pages) {
+    written_bytes += pages.bytes();
+    mark_cards(pages, bits);
+  });
+  constexpr UnitFlags kUnwatched = unit_flag::kTenured | unit_flag::kAllocating;
+  for_each_run(kUnwatched | unit_flag::kUnscanned, kUnwatched,
+               [&](Range pages) { mark_cards(pages, bits); });
+  return written_bytes / kPageBytes;
+}
+
+void arm_spans(Barrier& barrier, UnitFlags flags) {
+  watch(barrier, flags, [](Range /*written*/) {});
+}
+
+void disarm_heap(Barrier& barrier) {
+  barrier.disarm(extent());
+  next_region_to_mend = 0;
+}
+
+bool mend_huge_pages_step() {
+  for (; next_region_to_mend < region_count(); ++next_region_to_mend) {
+    Region& region = region_at(next_region_to_mend);
+    if (!region.armed) continue;
+    region.armed = false;
+    if (!region.huge || region.resident != ~0U) continue;
+    sys::call(SYS_madvise, region_range(next_region_to_mend).begin, kRegionBytes, kMadviseCollapse);
+    return true;
+  }
+  return false;
+}
+
+}  // namespace g1gc::heap

@@ -1,0 +1,53 @@
+// The card table: which pages of tenured spans may hold pointers that a collection has not seen.
+// Only the collector uses it.
+//
+// After every pause, each word of a tenured block that holds an untenured block lies on a
+// remembered card. A card stays remembered until a scan finds no such word on it, and promotion
+// remembers the cards of what it promotes.
+#pragma once
+
+#include <cstddef>
+
+#include "heap/barrier.h"
+#include "heap/tables.h"
+
+namespace g1gc::heap {
+
+namespace card {
+inline constexpr Card kRemembered = 1;  // For the next young pause.
+inline constexpr Card kRescan = 2;      // For the running cycle.
+}  // namespace card
+
+void mark_cards(Range pages, Card bits);
+void clear_all_cards();
+
+// The rest are for pauses.
+
+// Sets `bits` on every card of a tenured span that may have been written since the last pause.
+// Spans that are being allocated from count as written, since watching them would cost more.
+// Returns how many pages the barrier reported.
+size_t harvest_cards(Barrier& barrier, Card bits);
+
+// Starts watching the tenured spans that have all of `flags`, and forgets what was written there.
+void arm_spans(Barrier& barrier, UnitFlags flags);
+
+// Stops watching the whole heap. The world may be running.
+void disarm_heap(Barrier& barrier);
+
+// Watching splits huge pages. Mends the next region that was watched; false when there is none.
+bool mend_huge_pages_step();
+
+// Visits the cards in [first_unit, end_unit) that have `bit`, as visit(unit, card, page).
+template <class Visit>
+void for_each_card(Card bit, size_t first_unit, size_t end_unit, Visit visit) {
+  static_assert(kUnitPages == kGroupStates);
+  for (size_t unit = first_unit; unit < end_unit; ++unit) {
+    Card* cards = unit_cards(unit);
+    for_each_bit(lane_bits(matching(load_group(cards), bit, bit)), [&](size_t page) {
+      const uintptr_t begin = unit_address(unit) + page * kPageBytes;
+      visit(unit, cards[page], Range{begin, begin + kPageBytes});
+    });
+  }
+}
+
+}  // namespace g1gc::heap

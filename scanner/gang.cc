@@ -1,0 +1,94 @@
+#include "scanner/gang.h"
+
+#include <algorithm>
+
+namespace g1gc::scanner {
+namespace {
+
+constexpr size_t kLongestSpin = 20'000;  // About half a millisecond.
+
+}  // namespace
+
+void Gang::start(size_t workers) {
+  stopping_ = false;
+  for (; size() < std::min(workers, kMaxWorkers); ++helpers_) {
+    Helper& helper = crew_[helpers_];
+    helper.gang = this;
+    helper.index = size();
+    if (!helper.thread.start(serve, &helper)) return;
+  }
+}
+
+void Gang::stop() {
+  stopping_ = true;
+  announce();
+  for (; helpers_ != 0; --helpers_) crew_[helpers_ - 1].thread.join();
+}
+
+void Gang::forget() {
+  for (; helpers_ != 0; --helpers_) crew_[helpers_ - 1].thread.forget();
+  sleepers_ = 0;
+  roused_ = false;
+}
+
+void Gang::run(size_t workers, Job job) {
+  if (std::min(workers, size()) <= 1) return job(0);
+  job_ = &job;
+  job_workers_ = workers;
+  attendance_ = kOpen;
+  announce();
+  job(0);
+  attendance_ &= ~kOpen;
+  for (Backoff backoff; attendance_ != 0;) backoff.wait();
+}
+
+void Gang::run_on_all(Job job) {
+  std::atomic<uint64_t> done{0};
+  const uint64_t everyone = UINT64_MAX >> (kMaxWorkers - size());
+  run(size(), [&](size_t worker) {
+    const uint64_t bit = uint64_t{1} << worker;
+    if ((done & bit) == 0) job(worker);
+    done |= bit;
+    for (Backoff backoff; worker == 0 && done != everyone;) backoff.wait();
+  });
+}
+
+void Gang::rouse() {
+  roused_ = true;
+  announce();
+}
+
+void Gang::rest() { roused_ = false; }
+
+void Gang::announce() {
+  ++news_;
+  if (sleepers_ != 0) futex_wake(news_);
+}
+
+void Gang::await_news(uint32_t seen) {
+  for (Backoff backoff; roused_ && news_ == seen && backoff.waits() < kLongestSpin;) backoff.wait();
+  ++sleepers_;
+  while (news_ == seen) futex_wait(news_, seen);
+  --sleepers_;
+}
+
+void Gang::take_part(size_t worker) {
+  uint32_t attendance = attendance_;
+  do {
+    if ((attendance & kOpen) == 0) return;
+  } while (!attendance_.compare_exchange_weak(attendance, attendance + 1));
+  if (worker < job_workers_) (*job_)(worker);
+  --attendance_;
+}
+
+void Gang::serve(void* helper) {
+  Gang& gang = *static_cast<Helper*>(helper)->gang;
+  for (;;) {
+    const uint32_t seen = gang.news_;
+    if (gang.stopping_) return;
+    gang.take_part(static_cast<Helper*>(helper)->index);
+    gang.await_news(seen);
+  }
+}
+
+}  // namespace g1gc::scanner

@@ -1,0 +1,218 @@
+#include "scanner/tracer.h"
+
+#include <algorithm>
+#include <cstring>
+#include <utility>
+
+#include "base/own_memory.h"
+#include "scanner/fault_guard.h"
+
+namespace g1gc::scanner {
+namespace {
+
+namespace state = heap::state;
+namespace unit_flag = heap::unit_flag;
+
+constinit std::array<Tracer, kMaxWorkers> tracers{};
+
+// Marks the block in this slot if the trace should, and says whether it did.
+template <Target kTarget>
+G1GC_ALWAYS_INLINE bool claim(heap::State* slot, heap::State value) {
+  if constexpr (kTarget == Target::kCycle) {
+    uint8_t* mark = heap::cycle_mark_of(slot);
+    if (state::load(mark) != 0 || !state::is_tenured(value)) return false;
+    state::store(mark, 1);
+  } else {
+    constexpr uint8_t kUnmarkedStates = kTarget == Target::kAll ? state::kMarked : state::kAgeMask;
+    if (static_cast<uint8_t>(value - state::kLive) >= kUnmarkedStates) return false;
+    state::store(slot, value | state::kMarked);
+  }
+  return true;
+}
+
+}  // namespace
+
+Tracer* Tracer::of_worker(size_t worker) {
+  Tracer& tracer = tracers[worker];
+  if (tracer.buffers_ == nullptr) {
+    tracer.buffers_ = static_cast<Buffers*>(own_memory::map(sizeof(Buffers)));
+    if (tracer.buffers_ == nullptr) return nullptr;
+    tracer.filter_ = supported_filters().front();
+    tracer.top_ = tracer.buffers_->stack.data();
+  }
+  return &tracer;
+}
+
+template <Target kTarget>
+bool Tracer::mark(const Candidate* end) {
+  const uintptr_t heap_begin = heap::bounds.begin;
+  Range* top = top_;
+  bool saw_young = false;
+  for (const Candidate* next = buffers_->candidates.data(); next != end; ++next) {
+    const Candidate candidate = *next;
+    const size_t unit_index = (candidate.address() - heap_begin) / heap::kUnitBytes;
+    const heap::UnitFlags flags = heap::flags_at(unit_index);
+    if ((flags & target_flag(kTarget)) == 0) continue;
+    const heap::Unit& unit = heap::unit_at(unit_index);
+    const size_t index = unit.block_index(candidate.address());
+    const uintptr_t begin = unit.span_begin + index * unit.block_bytes;
+    // Random data passes for a tagged pointer far more often than for a plain one.
+    if (candidate.is_tagged() && candidate.address() - begin >= kPageBytes) [[unlikely]] {
+      continue;
+    }
+    Range block{begin, begin + unit.block_bytes};
+    heap::State* slot = unit.states + index;
+    const heap::State value = state::load(slot);
+    if constexpr (kTarget == Target::kYoung) saw_young |= state::is_young(value);
+    if (!claim<kTarget>(slot, value) || (flags & unit_flag::kUnscanned) != 0) continue;
+    if (block.begin == block.end) [[unlikely]] {
+      block = heap::span_of(unit).range();
+    }
+    __builtin_prefetch(pointer_to(block.begin), 0, 2);
+    top->begin = block.begin;
+    top->end = block.end;
+    ++top;
+  }
+  top_ = top;
+  return saw_young;
+}
+
+bool Tracer::mark(const Candidate* end) {
+  bool saw_young = false;
+  switch (trace_->target()) {
+    case Target::kYoung:
+      saw_young = mark<Target::kYoung>(end);
+      break;
+    case Target::kAll:
+      mark<Target::kAll>(end);
+      break;
+    case Target::kCycle:
+      mark<Target::kCycle>(end);
+      break;
+  }
+  if (depth() > kSpillRanges) share_bottom(depth() - kSpillRanges / 2);
+  return saw_young;
+}
+
+bool Tracer::scan_batch() {
+  const Candidate* end = nullptr;
+  const std::span ranges(buffers_->batch.data(), batch_size_);
+  const bool read = run_guarded([&] { end = filter_(ranges, buffers_->candidates.data()); });
+  const bool saw_young = read ? mark(end) : scan_batch_by_copy();
+  batch_size_ = batch_bytes_ = 0;
+  return saw_young;
+}
+
+bool Tracer::scan_batch_by_copy() {
+  bool saw_young = false;
+  for (const Range range : std::span(buffers_->batch.data(), batch_size_)) {
+    for (uintptr_t page = align_down(range.begin, kPageBytes); page < range.end;
+         page += kPageBytes) {
+      const Range part = range.clipped_to({page, page + kPageBytes});
+      char* copy = buffers_->copy.data() + (part.begin - range.begin);
+      if (run_guarded([&] { std::memcpy(copy, pointer_to(part.begin), part.bytes()); })) continue;
+      std::memset(copy, 0, part.bytes());
+      trace_->note_unreadable(
+          range.clipped_to({part.begin - kOverlapBytes, part.end + kOverlapBytes}));
+    }
+    const Range copied = Range::of(buffers_->copy.data(), range.bytes());
+    saw_young |= mark(filter_({&copied, 1}, buffers_->candidates.data()));
+  }
+  return saw_young;
+}
+
+bool Tracer::add_to_batch(Range range) {
+  const bool is_full = batch_size_ == kBatchRanges || batch_bytes_ + range.bytes() > kBatchBytes;
+  const bool saw_young = is_full && scan_batch();
+  buffers_->batch[batch_size_++] = range;
+  batch_bytes_ += range.bytes();
+  return saw_young;
+}
+
+bool Tracer::flush_batch() { return batch_size_ != 0 && scan_batch(); }
+
+bool Tracer::scan(Range range) {
+  bool saw_young = false;
+  for (; range.bytes() > kBatchBytes; range.begin += kBatchBytes - kOverlapBytes) {
+    saw_young |= add_to_batch({range.begin, range.begin + kBatchBytes});
+  }
+  saw_young |= add_to_batch(range);
+  return flush_batch() || saw_young;
+}
+
+bool Tracer::scan_blocks_on_card(size_t unit_index, Range card) {
+  const heap::UnitFlags flags = heap::flags_at(unit_index);
+  if ((flags & (unit_flag::kTenured | unit_flag::kUnscanned)) != unit_flag::kTenured) return false;
+  const heap::Unit& unit = heap::unit_at(unit_index);
+  const size_t block_bytes = heap::span_of(unit).block_bytes();
+  const bool only_marked = trace_->target() == Target::kCycle && (flags & unit_flag::kInCycle) != 0;
+  const Range reach{card.begin - kOverlapBytes, card.end + kOverlapBytes};
+  Range* out = buffers_->batch.data();
+  static_assert(kPageBytes / heap::kGranuleBytes <= kBatchRanges);
+  const size_t last = unit.block_index(card.end - 1);
+  for (size_t index = unit.block_index(card.begin); index <= last; ++index) {
+    const heap::State* slot = unit.states + index;
+    const uintptr_t begin = unit.span_begin + index * block_bytes;
+    *out = Range{begin, begin + block_bytes}.clipped_to(reach);
+    out += only_marked ? is_marked(Target::kCycle, slot) : state::is_tenured(state::load(slot));
+  }
+  batch_size_ = out - buffers_->batch.data();
+  return flush_batch();
+}
+
+void Tracer::scan_young_blocks(const heap::Span& span) {
+  if (span.has(unit_flag::kUnscanned)) return;
+  for (size_t index = 0; index < span.blocks; ++index) {
+    if (!state::is_young(span.states()[index])) continue;
+    if (span.block_bytes() > kBatchBytes) {
+      scan(span.block(index));
+    } else {
+      add_to_batch(span.block(index));
+    }
+  }
+  flush_batch();
+}
+
+// Halving leaves the large parts at the bottom of the stack, where other workers get them.
+void Tracer::split_top() {
+  while (top_[-1].bytes() > kBatchBytes) {
+    const Range whole = top_[-1];
+    const uintptr_t middle = whole.begin + whole.bytes() / 2;
+    top_[-1] = {middle, whole.end};
+    *top_++ = {whole.begin, middle + kOverlapBytes};
+  }
+}
+
+void Tracer::pop_batch() {
+  split_top();
+  Range* const lowest = top_ - std::min(depth(), kBatchRanges);
+  Range* first = top_;
+  for (size_t bytes = 0; first != lowest; --first) {
+    bytes += first[-1].bytes();
+    if (bytes > kBatchBytes) break;
+  }
+  batch_size_ = top_ - first;
+  std::copy(first, std::exchange(top_, first), buffers_->batch.data());
+}
+
+void Tracer::share_bottom(size_t count) {
+  Range* const bottom = buffers_->stack.data();
+  trace_->share({bottom, count});
+  top_ = std::copy(bottom + count, top_, bottom);
+}
+
+bool Tracer::drain(Trace::Interrupt interrupt) {
+  for (;;) {
+    if (depth() == 0) top_ += trace_->take({top_, kBatchRanges});
+    if (depth() == 0) return true;
+    if (interrupt()) {
+      share_bottom(depth());
+      return false;
+    }
+    pop_batch();
+    if (depth() != 0 && trace_->is_hungry()) share_bottom((depth() + 1) / 2);
+    scan_batch();
+  }
+}
+
+}  // namespace g1gc::scanner
