@@ -11,8 +11,8 @@
 namespace g1gc {
 
 // Has sys::call refuse whichever of our calls an inherited filter would punish. Call on a thread of
-// the program before starting a service thread. One system call where there is no filter, and none
-// after the first time.
+// the program before starting a service thread or making an unusual call. One system call where
+// there is no filter, and none after the first time.
 void vet_system_calls();
 
 // These two are for a filter that the program is about to install.

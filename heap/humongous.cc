@@ -4,6 +4,7 @@
 #include <array>
 #include <cstring>
 
+#include "base/seccomp.h"
 #include "base/syscall.h"
 #include "heap/address_space.h"
 #include "heap/ledger.h"
@@ -41,6 +42,7 @@ class HugePageCredit {
       std::array<uint8_t, 64> present{};
       const size_t probed = present.size() * kPageBytes;
       const uintptr_t middle = align_down(block.begin + (block.bytes() - probed) / 2, kPageBytes);
+      vet_system_calls();
       if (sys::call(SYS_mincore, middle, probed, present.data()) != 0) return;
       if (!std::ranges::all_of(present, [](uint8_t page) { return (page & 1) != 0; })) continue;
       credit_bytes_ += kCreditPerFilledByte * block.bytes();

@@ -43,7 +43,6 @@ long change_every_thread(const Call& call) {
 }
 
 long change_alone(const Call& call) {
-  vet_system_calls();  // Later, its copy of the process could become the first of a PID namespace.
   const Quiescence quiet;
   quiet.retire_threads();
   return call.perform();
@@ -52,6 +51,7 @@ long change_alone(const Call& call) {
 long change_namespaces(const Call& call, int flags) {
   constexpr int kNeedSoleThread = CLONE_NEWUSER | CLONE_NEWNS | CLONE_NEWTIME | CLONE_FS |
                                   CLONE_THREAD | CLONE_VM | CLONE_SIGHAND;
+  vet_system_calls();  // Later, its copy of the process could become the first of a PID namespace.
   if ((flags & kNeedSoleThread) != 0) return change_alone(call);
   if ((flags & CLONE_NEWPID) != 0) collectors::start_threads();  // None can be started afterwards.
   return call.perform();
