@@ -40,14 +40,14 @@ struct StatRequest {
   bool json = false;
 };
 
-int stat(StatRequest request);
+int stat(const StatRequest& request);
 
 struct CollectRequest {
   std::string pid;
   bool json = false;
 };
 
-int collect(CollectRequest request);
+int collect(const CollectRequest& request);
 
 struct ReportRequest {
   std::string recording;

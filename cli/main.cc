@@ -66,9 +66,9 @@ class CommandLine {
   }
 
   // Returns the command, to add flags to, and the request that they fill in.
-  template <class Request>
+  template <class Parameter, class Request = std::remove_cvref_t<Parameter>>
   std::pair<CLI::App&, Request&> add(const std::string& name, const std::string& summary,
-                                     const std::string& examples, int (*perform)(Request)) {
+                                     const std::string& examples, int (*perform)(Parameter)) {
     const auto request = std::make_shared<Request>();
     CLI::App& command = *app_.add_subcommand(name, summary)->footer("Example:\n" + examples);
     command.callback([this, &command, request, perform] {

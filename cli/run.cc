@@ -35,8 +35,7 @@ std::string summarize(const Program& program, const Outcome& outcome) {
   if (own->at("final") == false) {
     text += fmt::format("; figures as of {:.1f} s", own->at("time_ms").get<double>() / 1000);
   }
-  text += fmt::format("\ng1gc: reclaimed {} of {} allocated", format_bytes(totals.reclaimed_bytes),
-                      format_bytes(totals.allocated_bytes));
+  text += fmt::format("\ng1gc: reclaimed {}", format_bytes(totals.reclaimed_bytes));
   if (totals.unreachable_bytes != 0) {
     text += fmt::format("; left {} unreachable in place", format_bytes(totals.unreachable_bytes));
   }

@@ -94,7 +94,7 @@ std::string as_prometheus(const Json& state, pid_t pid) {
 
 }  // namespace
 
-int stat(StatRequest request) {
+int stat(const StatRequest& request) {
   const Target target(request.pid);
   auto due = std::chrono::steady_clock::now();
   std::optional<Json> state = target.ask(Request::kStatistics);
@@ -114,7 +114,7 @@ int stat(StatRequest request) {
   return 0;
 }
 
-int collect(CollectRequest request) {
+int collect(const CollectRequest& request) {
   const Target target(request.pid);
   const Json before = target.ask(Request::kStatistics);
   const Json after = target.ask(Request::kCollect);
