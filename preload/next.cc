@@ -28,4 +28,15 @@ void* find_next(std::string_view name) {
   return nullptr;
 }
 
+bool is_in_libc(const void* code) {
+  static constinit std::atomic<const link_map*> known{nullptr};
+  const link_map* libc = known.load(std::memory_order_relaxed);
+  if (libc == nullptr) [[unlikely]] {
+    libc = _r_debug.r_map;
+    while (find_symbol(*libc, "gnu_get_libc_release") == nullptr) libc = libc->l_next;
+    known.store(libc, std::memory_order_relaxed);
+  }
+  return Range{libc->l_addr, address_of(libc->l_ld)}.contains(address_of(code));
+}
+
 }  // namespace g1gc::preload

@@ -33,6 +33,9 @@ void redirect(const link_map& object, Elf64_Sym& symbol, uintptr_t wrapper);
 // The first definition among the objects that were loaded after this one, or null.
 void* find_next(std::string_view name);
 
+// Whether this is the address of code in libc itself.
+bool is_in_libc(const void* code);
+
 template <size_t kBytes>
 struct SymbolName {
   constexpr SymbolName(const char (&literal)[kBytes]) {  // NOLINT: made from a string literal

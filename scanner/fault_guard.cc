@@ -5,6 +5,8 @@
 #include "base/compiler.h"
 #include "base/service_thread.h"
 #include "base/signals.h"
+#include "heap/mprotect_barrier.h"
+#include "scanner/blocking.h"
 #include "scanner/signal_actions.h"
 
 // Calls body(argument) and returns true, having noted in *escape the stack pointer with which a
@@ -77,9 +79,20 @@ void send_strays_on() {
   }
 }
 
+bool is_barrier_fault(const siginfo_t& info, const ucontext_t& interrupted) {
+  constexpr greg_t kWasWrite = 2;
+  if (info.si_signo != SIGSEGV || info.si_code != SEGV_ACCERR ||
+      (interrupted.uc_mcontext.gregs[REG_ERR] & kWasWrite) == 0) {
+    return false;
+  }
+  const Awake awake(interrupted);
+  return heap::resolve_write_fault(address_of(info.si_addr));
+}
+
 void on_fault(int signal, siginfo_t* info, void* context) {
   auto& interrupted = *static_cast<ucontext_t*>(context);
   const bool was_sent = info->si_code <= 0;
+  if (is_barrier_fault(*info, interrupted)) return;
   if (was_sent && ServiceThread::is_current()) {
     strays[signal == SIGSEGV ? 0 : 1] = {signal, info->si_code, info->si_pid, info->si_uid,
                                          info->si_value};

@@ -9,8 +9,9 @@ namespace g1gc::scanner {
 // the handlers. False if they cannot be installed.
 [[nodiscard]] bool install_fault_handlers();
 
-// On a service thread: runs `reads`, abandons it at a SIGSEGV or SIGBUS, and says whether it
-// finished. No destructor runs on abandonment. Costs a few nanoseconds and no system call.
+// On a thread that does not block them: runs `reads`, abandons it at a SIGSEGV or SIGBUS, and says
+// whether it finished. No destructor runs on abandonment. Costs a few nanoseconds and no system
+// call.
 [[nodiscard]] bool run_guarded(FunctionRef<void()> reads);
 
 }  // namespace g1gc::scanner

@@ -4,10 +4,12 @@
 #include <array>
 #include <cstring>
 #include <optional>
+#include <tuple>
 
 #include "base/no_stop.h"
 #include "base/signals.h"
 #include "scanner/blocking.h"
+#include "scanner/kernel_buffers.h"
 #include "scanner/stop_signal.h"
 
 namespace g1gc::scanner {
@@ -76,10 +78,14 @@ long make_call(ucontext_t& context, long number) {
   // A thread that cannot count as stopped would otherwise gain a frame with every signal.
   const SignalMask mask =
       mask_on_return(context) | (NoStop::active() ? signal_bit(kStopSignal) : 0);
+  const Arguments arguments{saved[REG_RDI], saved[REG_RSI], saved[REG_RDX],
+                            saved[REG_R10], saved[REG_R8],  saved[REG_R9]};
+  const bool is_wait = number == SYS_futex;  // Its word may lie in a block of any size.
+  const KernelCallScope scope({is_wait ? Output{} : Output{Output::Shape::kLinked, 1}, arguments});
   return run_blocked(context, [&] {
     const SignalMask in_handler = change_signal_mask(SIG_SETMASK, mask);
-    const long result = sys::call_unchecked(number, saved[REG_RDI], saved[REG_RSI], saved[REG_RDX],
-                                            saved[REG_R10], saved[REG_R8], saved[REG_R9]);
+    const long result =
+        std::apply([&](auto... words) { return sys::call_unchecked(number, words...); }, arguments);
     change_signal_mask(SIG_SETMASK, in_handler);
     return result;
   });

@@ -21,10 +21,11 @@ long change_program_mask(int how, const SignalMask* mask, SignalMask* previous) 
   const SignalMask asked = mask == nullptr ? 0 : *mask;
   const SignalMask applied = how == SIG_UNBLOCK ? asked : asked & ~reserved_signals();
   const SignalMask believed = believed_blocked;
-  const long result = sys::call_unchecked(
-      SYS_rt_sigprocmask, how, mask == nullptr ? nullptr : &applied, previous, sizeof applied);
+  SignalMask old = 0;
+  const long result = sys::call_unchecked(SYS_rt_sigprocmask, how,
+                                          mask == nullptr ? nullptr : &applied, &old, sizeof old);
   if (result != 0) return result;
-  if (previous != nullptr) *previous |= believed;
+  if (previous != nullptr) *previous = old | believed;
   if (mask != nullptr) {
     const SignalMask kept = how == SIG_SETMASK ? 0 : believed;
     believed_blocked = how == SIG_UNBLOCK ? kept & ~asked : kept | (asked & ~applied);

@@ -8,6 +8,7 @@
 #include "base/lock.h"
 #include "base/own_memory.h"
 #include "base/service_thread.h"
+#include "scanner/signal_masks.h"
 
 namespace g1gc::scanner {
 namespace {
@@ -72,6 +73,7 @@ ThreadRecord* ThreadRecord::adopt() {
   if (NoStop::active() || ServiceThread::is_current()) return nullptr;
   const NoStop until_adopted;
   own_ = find_or_add(current_thread_id());
+  admit_barrier_faults();
   return own_;
 }
 

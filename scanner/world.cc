@@ -13,6 +13,7 @@
 #include "base/page_vector.h"
 #include "base/service_thread.h"
 #include "scanner/blocking.h"
+#include "scanner/kernel_buffers.h"
 #include "scanner/signal_actions.h"
 #include "scanner/stop_signal.h"
 #include "scanner/task_list.h"
@@ -181,6 +182,7 @@ bool stop_world() {
         attempt.hold_laggards(suspect ? kCulpritPatienceNs : kLaggardPatienceNs);
     if (laggards_held && attempt.hold_all(kPatienceNs << number)) {
       last_stop_failed = false;
+      spare_kernel_buffers();
       return true;
     }
     resume_world();

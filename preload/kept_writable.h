@@ -1,0 +1,12 @@
+// Heap blocks that the kernel writes at times no wrapper sees, and that the mprotect barrier must
+// therefore never protect: stacks, libc's own buffers, and locks that the kernel handles.
+#pragma once
+
+#include <cstddef>
+
+namespace g1gc::preload {
+
+// For the slow path of the malloc family, with its return address.
+void note_allocation(const void* block, size_t size, const void* caller);
+
+}  // namespace g1gc::preload

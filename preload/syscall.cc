@@ -1,0 +1,71 @@
+// syscall(), through which a program can make any call that libc's other functions make.
+#include <unistd.h>
+
+#include <csignal>
+#include <optional>
+
+#include "base/signals.h"
+#include "heap/mprotect_barrier.h"
+#include "preload/call_table.h"
+#include "preload/next.h"
+#include "preload/process_calls.h"
+#include "scanner/lent.h"
+#include "scanner/signal_actions.h"
+#include "scanner/signal_masks.h"
+
+namespace g1gc::preload::table {
+namespace {
+
+Care care_for(long number) {
+#define G1GC_CASE(care, name) \
+  case SYS_##name:            \
+    return care;
+#define G1GC_LIBC(...)
+#define G1GC_KERNEL(...) G1GC_FOR_EACH(G1GC_CASE, __VA_ARGS__)
+  switch (number) {
+#include "preload/call_table.inc"  // NOLINT(bugprone-branch-clone)
+    default:
+      return fills(blocks());
+  }
+}
+
+std::optional<long> make_signal_call(long number, const Arguments& arguments) {
+  const auto first = static_cast<int>(arguments[0]);
+  if (arguments[3] != sizeof(SignalMask)) return std::nullopt;
+  if (number == SYS_rt_sigaction) {
+    return scanner::exchange_program_action(first, pointer_to<SignalAction>(arguments[1]),
+                                            pointer_to<SignalAction>(arguments[2]));
+  }
+  if (number == SYS_rt_sigprocmask) {
+    return scanner::change_program_mask(first, pointer_to<SignalMask>(arguments[1]),
+                                        pointer_to<SignalMask>(arguments[2]));
+  }
+  return std::nullopt;
+}
+
+// For calls after which the kernel keeps a pointer. Their arguments are valid by now.
+void note_success(long number, const Arguments& arguments) {
+  if (number == SYS_rt_sigqueueinfo || number == SYS_rt_tgsigqueueinfo) {
+    const size_t at = number == SYS_rt_sigqueueinfo ? 1 : 2;
+    scanner::lend_to_signal(static_cast<int>(arguments[at]),
+                            address_of(pointer_to<siginfo_t>(arguments[at + 1])->si_ptr));
+  } else if (number == SYS_sigaltstack && arguments[0] != 0 && scanner::tracks_kernel_buffers()) {
+    heap::keep_writable(address_of(pointer_to<stack_t>(arguments[0])->ss_sp));
+  }
+}
+
+}  // namespace
+
+G1GC_EXPORT long wrap_syscall(long, long, long, long, long, long, long) asm("syscall");
+long wrap_syscall(long number, long a, long b, long c, long d, long e, long f) {
+  Arguments arguments{a, b, c, d, e, f};
+  number = static_cast<int>(number);  // As the kernel reads it.
+  std::optional<long> raw = make_process_call(number, arguments);
+  if (!raw) raw = make_signal_call(number, arguments);
+  if (raw) return set_errno_from(*raw);
+  const long result = system_call_with_care(care_for(number), number, arguments);
+  if (result == 0) note_success(number, arguments);
+  return result;
+}
+
+}  // namespace g1gc::preload::table
