@@ -7,6 +7,7 @@
 #include "base/lock.h"
 #include "scanner/blocking.h"
 #include "scanner/signal_masks.h"
+#include "scanner/stop_signal.h"
 
 namespace g1gc::scanner {
 namespace {
@@ -145,9 +146,12 @@ long exchange_program_action(int signal, const SignalAction* action, SignalActio
   const SignalAction copy = action == nullptr ? SignalAction{} : *action;
   if (action != nullptr) action = &copy;
   SignalAction old;
-  const long result = signal == SIGSEGV || signal == SIGBUS
-                          ? exchange_claimable(signal, action, old)
-                          : exchange_relayed(signal, action, old);
+  long result = 0;
+  if (signal == SIGSEGV || signal == SIGBUS) {
+    result = exchange_claimable(signal, action, old);
+  } else if (signal != kStopSignal || in_vfork_child || !exchange_displaced_action(action, old)) {
+    result = exchange_relayed(signal, action, old);
+  }
   if (result == 0 && previous != nullptr) *previous = old;
   return result;
 }

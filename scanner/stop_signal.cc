@@ -56,6 +56,16 @@ StopHandler install_stop_handler() {
   return StopHandler::kJustInstalled;
 }
 
+bool exchange_displaced_action(const SignalAction* action, SignalAction& previous) {
+  SignalAction found;
+  exchange_signal_action(kStopSignal, nullptr, &found);
+  if (found.handler != on_stop_signal) return false;
+  const SignalAction::Handler handler = displaced_handler;
+  previous = handler == nullptr ? SignalAction{} : SignalAction::of(handler, found.flags, 0);
+  if (action != nullptr) displaced_handler = action->has_handler() ? action->handler : nullptr;
+  return true;
+}
+
 // glibc would take a tgkill for its own.
 long send_stop_signal(pid_t process, pid_t thread) {
   siginfo_t info{};

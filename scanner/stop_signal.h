@@ -7,6 +7,8 @@
 
 #include <cstdint>
 
+#include "base/signals.h"
+
 namespace g1gc::scanner {
 
 inline constexpr int kStopSignal = 33;
@@ -15,6 +17,10 @@ enum class StopHandler : uint8_t { kInPlace, kJustInstalled, kUnavailable };
 
 // glibc replaces the handler at the program's first pthread_create, and drops our signals then.
 StopHandler install_stop_handler();
+
+// For a program that sets this signal's action by a raw call, as some do for every signal. False if
+// our handler is not installed, so that the kernel has to be asked.
+bool exchange_displaced_action(const SignalAction* action, SignalAction& previous);
 
 // Zero, or a negative errno value.
 long send_stop_signal(pid_t process, pid_t thread);
