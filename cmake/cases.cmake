@@ -19,7 +19,7 @@ function(g1gc_build_case target source)
   list(FILTER libraries INCLUDE REGEX "^-(l|Wl,|rdynamic|no-pie)")
   list(REMOVE_ITEM flags ${libraries} "")
   target_sources(${target} PRIVATE ${source})
-  target_compile_options(${target} PRIVATE -O2 -UNDEBUG -pthread ${flags})
+  target_compile_options(${target} PRIVATE -O2 -D_GNU_SOURCE -UNDEBUG -pthread ${flags})
   target_link_libraries(${target} PRIVATE -pthread ${flags} ${libraries})
   target_include_directories(${target} PRIVATE
     ${PROJECT_SOURCE_DIR}/tests/hazards ${PROJECT_SOURCE_DIR}/preload)

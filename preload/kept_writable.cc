@@ -1,18 +1,17 @@
 #include "preload/kept_writable.h"
 
-#include <aio.h>
 #include <pthread.h>
 #include <semaphore.h>
 #include <ucontext.h>
 
 #include <csignal>
 #include <cstdio>
-#include <span>
 
 #include "base/options.h"
 #include "heap/mprotect_barrier.h"
 #include "preload/next.h"
 #include "scanner/kernel_buffers.h"
+#include "scanner/roots/stacks.h"
 #include "scanner/signal_masks.h"
 #include "scanner/thread_record.h"
 
@@ -45,20 +44,6 @@ namespace {
 // libc reads files, directories and sockets into no smaller block.
 constexpr size_t kSmallestLibcBufferBytes = 1024;
 
-bool uses_mprotect() { return options().barrier == BarrierKind::kMprotect; }
-
-template <class... Pointers>
-void keep(Pointers... pointers) {
-  if (uses_mprotect()) (heap::keep_writable(address_of(pointers)), ...);
-}
-
-template <class Request>
-void keep_requests(Request* const* requests, int count) {
-  for (const Request* request : std::span(requests, std::max(count, 0))) {
-    if (request != nullptr) keep(request, request->aio_buf);
-  }
-}
-
 // The kernel writes the first two kinds, and cannot wait on a shared one in a read-only page.
 bool involves_kernel(const pthread_mutexattr_t& attributes) {
   int protocol = 0;
@@ -73,99 +58,73 @@ bool involves_kernel(const pthread_mutexattr_t& attributes) {
 
 }  // namespace
 
+void note_stack(const stack_t& stack) {
+  keep_writable(stack.ss_sp);
+  scanner::note_inner_stack(Range::of(stack.ss_sp, stack.ss_size));
+}
+
 void note_allocation(const void* block, size_t size, const void* caller) {
   if (!uses_mprotect() || !is_in_libc(caller)) return;
   // libc's own threads block every signal. Getting a record opens SIGSEGV.
   scanner::ThreadRecord::current();
-  if (size >= kSmallestLibcBufferBytes) keep(block);
+  if (size >= kSmallestLibcBufferBytes) keep_writable(block);
 }
 
 // Returns the next makecontext.
 [[gnu::used]] void* prepare_context(ucontext_t* context) asm("g1gc_prepare_context");
 
 void* prepare_context(ucontext_t* context) {
-  keep(context, context->uc_stack.ss_sp);  // Switching has the kernel save the mask there.
+  note_stack(context->uc_stack);
+  keep_writable(context);  // Switching has the kernel save the mask there.
   mask_on_return(*context) &= ~scanner::reserved_signals();
   return next<"makecontext">();
 }
 
 // The same goes for a context that is only ever saved into.
 G1GC_WRAPPER int swapcontext(ucontext_t* saved, const ucontext_t* resumed) noexcept {
-  keep(saved);
+  keep_writable(saved);
   return G1GC_NEXT(swapcontext)(saved, resumed);
 }
 
 G1GC_WRAPPER int sigaltstack(const stack_t* stack, stack_t* previous) noexcept {
   const scanner::KernelCallScope scope({{}, {sys::to_word(previous)}});
   const int result = G1GC_NEXT(sigaltstack)(stack, previous);
-  if (result == 0 && stack != nullptr) keep(stack->ss_sp);
+  if (result == 0 && stack != nullptr) note_stack(*stack);
   return result;
 }
 
 G1GC_WRAPPER int pthread_attr_setstack(pthread_attr_t* attributes, void* stack,
                                        size_t bytes) noexcept {
-  keep(stack);
+  keep_writable(stack);
   return G1GC_NEXT(pthread_attr_setstack)(attributes, stack, bytes);
 }
 
 // An unbuffered stream reads into a byte of the FILE itself.
 G1GC_WRAPPER int setvbuf(FILE* stream, char* buffer, int mode, size_t bytes) noexcept {
-  keep(stream, buffer);
+  keep_writable(stream, buffer);
   return G1GC_NEXT(setvbuf)(stream, buffer, mode, bytes);
 }
 
 G1GC_WRAPPER void setbuffer(FILE* stream, char* buffer, size_t bytes) noexcept {
-  keep(stream, buffer);
+  keep_writable(stream, buffer);
   G1GC_NEXT(setbuffer)(stream, buffer, bytes);
 }
 
 G1GC_WRAPPER void setbuf(FILE* stream, char* buffer) noexcept {
-  keep(stream, buffer);
+  keep_writable(stream, buffer);
   G1GC_NEXT(setbuf)(stream, buffer);
 }
 
 G1GC_WRAPPER int pthread_mutex_init(pthread_mutex_t* mutex,
                                     const pthread_mutexattr_t* attributes) noexcept {
-  if (attributes != nullptr && uses_mprotect() && involves_kernel(*attributes)) keep(mutex);
+  if (attributes != nullptr && uses_mprotect() && involves_kernel(*attributes))
+    keep_writable(mutex);
   return G1GC_NEXT(pthread_mutex_init)(mutex, attributes);
 }
 
 G1GC_WRAPPER int sem_init(sem_t* semaphore, int shared, unsigned value) noexcept {
-  if (shared != 0) keep(semaphore);
+  if (shared != 0) keep_writable(semaphore);
   return G1GC_NEXT(sem_init)(semaphore, shared, value);
-}
-
-// libc's I/O threads block every signal, and write both the request and its buffer.
-#define G1GC_KEEP_REQUEST(name, Request)             \
-  G1GC_WRAPPER int name(Request* request) noexcept { \
-    keep_requests(&request, 1);                      \
-    return G1GC_NEXT(name)(request);                 \
-  }
-G1GC_KEEP_REQUEST(aio_read, aiocb)
-G1GC_KEEP_REQUEST(aio_read64, aiocb64)
-G1GC_KEEP_REQUEST(aio_write, aiocb)
-G1GC_KEEP_REQUEST(aio_write64, aiocb64)
-
-G1GC_WRAPPER int aio_fsync(int operation, aiocb* request) noexcept {
-  keep(request);
-  return G1GC_NEXT(aio_fsync)(operation, request);
-}
-
-G1GC_WRAPPER int aio_fsync64(int operation, aiocb64* request) noexcept {
-  keep(request);
-  return G1GC_NEXT(aio_fsync64)(operation, request);
-}
-
-G1GC_WRAPPER int lio_listio(int mode, aiocb* const requests[], int count,
-                            sigevent* event) noexcept {
-  keep_requests(requests, count);
-  return G1GC_NEXT(lio_listio)(mode, requests, count, event);
-}
-
-G1GC_WRAPPER int lio_listio64(int mode, aiocb64* const requests[], int count,
-                              sigevent* event) noexcept {
-  keep_requests(requests, count);
-  return G1GC_NEXT(lio_listio64)(mode, requests, count, event);
 }
 
 }  // namespace g1gc::preload

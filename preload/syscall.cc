@@ -3,10 +3,11 @@
 
 #include <csignal>
 #include <optional>
+#include <span>
 
 #include "base/signals.h"
-#include "heap/mprotect_barrier.h"
 #include "preload/call_table.h"
+#include "preload/kept_writable.h"
 #include "preload/next.h"
 #include "preload/process_calls.h"
 #include "scanner/lent.h"
@@ -49,8 +50,21 @@ void note_success(long number, const Arguments& arguments) {
     const size_t at = number == SYS_rt_sigqueueinfo ? 1 : 2;
     scanner::lend_to_signal(static_cast<int>(arguments[at]),
                             address_of(pointer_to<siginfo_t>(arguments[at + 1])->si_ptr));
-  } else if (number == SYS_sigaltstack && arguments[0] != 0 && scanner::tracks_kernel_buffers()) {
-    heap::keep_writable(address_of(pointer_to<stack_t>(arguments[0])->ss_sp));
+  } else if (number == SYS_sigaltstack && arguments[0] != 0) {
+    note_stack(*pointer_to<stack_t>(arguments[0]));
+  }
+}
+
+// The reads that io_submit starts go on after it has returned.
+void keep_submitted_buffers(const Arguments& arguments) {
+  if (!uses_mprotect() || arguments[1] <= 0) return;
+  for (iocb* request : std::span(pointer_to<iocb*>(arguments[2]), arguments[1])) {
+    keep_writable(request);
+    if (request->aio_lio_opcode == IOCB_CMD_PREAD) keep_writable(pointer_to(request->aio_buf));
+    if (request->aio_lio_opcode != IOCB_CMD_PREADV) continue;
+    for (const iovec& part : std::span(pointer_to<iovec>(request->aio_buf), request->aio_nbytes)) {
+      keep_writable(part.iov_base);
+    }
   }
 }
 
@@ -63,6 +77,7 @@ long wrap_syscall(long number, long a, long b, long c, long d, long e, long f) {
   std::optional<long> raw = make_process_call(number, arguments);
   if (!raw) raw = make_signal_call(number, arguments);
   if (raw) return set_errno_from(*raw);
+  if (number == SYS_io_submit) keep_submitted_buffers(arguments);
   const long result = system_call_with_care(care_for(number), number, arguments);
   if (result == 0) note_success(number, arguments);
   return result;

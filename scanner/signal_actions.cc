@@ -5,6 +5,7 @@
 #include <memory>
 
 #include "base/lock.h"
+#include "base/signal_block.h"
 #include "scanner/blocking.h"
 #include "scanner/signal_masks.h"
 #include "scanner/stop_signal.h"
@@ -35,18 +36,9 @@ constinit std::array<Claimed, 2> claimed{};
 Claimed& claim_on(int signal) { return claimed[signal == SIGSEGV ? 0 : 1]; }
 
 // No handler may interrupt the lock's holder, since handlers take it too.
-class ClaimsLocked {
- public:
-  ClaimsLocked() : mask_(change_signal_mask(SIG_SETMASK, kAllSignals)) { claim_lock.lock(); }
-  ~ClaimsLocked() {
-    claim_lock.unlock();
-    change_signal_mask(SIG_SETMASK, mask_);
-  }
-  ClaimsLocked(const ClaimsLocked&) = delete;
-  ClaimsLocked& operator=(const ClaimsLocked&) = delete;
-
- private:
-  SignalMask mask_;
+struct ClaimsLocked {
+  SignalBlock no_handlers{kAllSignals};
+  Locked locked{claim_lock};
 };
 
 void run_handler(Handler handler, int signal, siginfo_t* info, void* context) {
