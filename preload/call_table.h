@@ -48,6 +48,7 @@ constexpr Care under_mask(int8_t mask, Output output = {}) {
 }
 constexpr Care sets_mask(int8_t mask) { return {.output = nothing(), .mask = mask}; }
 constexpr Care accepts(int8_t set) { return {.blocks = true, .output = {}, .awaited = set}; }
+constexpr Care controls() { return {.blocks = true, .output = linked(2), .is_ioctl = true}; }
 constexpr Care reaps(int8_t options) {
   return {.blocks = true, .output = {}, .wait_options = options};
 }

@@ -107,7 +107,7 @@ G1GC_LIBC(waits(nothing()), open64, __open, __open64, __open_2, __open64_2, open
           __openat64_2, creat64, fallocate64, posix_fallocate, posix_fallocate64, truncate64,
           ftruncate64, tcdrain, tcsendbreak, tcsetattr)
 G1GC_KERNEL(waits(nothing()), openat2)
-G1GC_BOTH(waits(linked(2)), ioctl)
+G1GC_BOTH(controls(), ioctl)
 G1GC_BOTH(waits(), fcntl)
 G1GC_LIBC(waits(), fcntl64, __fcntl)
 G1GC_BOTH(waits(), stat, fstat, lstat, statx, statfs, fstatfs)

@@ -1,5 +1,7 @@
 #include "preload/interception.h"
 
+#include <linux/userfaultfd.h>
+#include <sys/ioctl.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -11,6 +13,7 @@
 #include "base/signals.h"
 #include "collectors/control.h"
 #include "preload/next.h"
+#include "preload/process_calls.h"
 #include "scanner/blocking.h"
 #include "scanner/lent.h"
 #include "scanner/signal_masks.h"
@@ -92,6 +95,7 @@ G1GC_ALWAYS_INLINE long dispatch(Care care, const void* function, Arguments& arg
   if (care.mask != Care::kNone || care.awaited != Care::kNone) {
     return call_with_signal_set(care, function, arguments, call);
   }
+  if (care.is_ioctl && static_cast<uint32_t>(arguments[1]) == UFFDIO_API) yield_userfaultfd();
   if (care.wait_options != Care::kNone && !NoStop::active() &&
       (arguments[care.wait_options] & (__WALL | __WCLONE)) != 0) {
     return call_without_snapshot(care, function, arguments, call);

@@ -24,6 +24,7 @@ struct Care {
   int8_t mask = kNone;            // Signals to block, which must leave out the reserved ones.
   int8_t awaited = kNone;         // Signals to accept, which must leave out the stop signal.
   int8_t wait_options = kNone;    // Which must not find the snapshot process.
+  bool is_ioctl = false;          // With which the program may set up a userfaultfd.
 
   constexpr bool is_only_for_buffers() const {
     return !blocks && mask == kNone && awaited == kNone;
