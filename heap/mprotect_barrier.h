@@ -7,9 +7,16 @@
 
 #include <cstdint>
 
+#include "base/options.h"
 #include "base/range.h"
 
 namespace g1gc::heap {
+
+// libc reads files, directories and sockets into no smaller block. Under this barrier such requests
+// take malloc's slow path, which looks at who made them.
+inline constexpr size_t kSmallestLibcBufferBytes = kKiB;
+
+inline bool uses_mprotect() { return options().barrier == BarrierKind::kMprotect; }
 
 bool mprotect_barrier_is_open();
 

@@ -10,6 +10,7 @@
 
 #include "base/own_memory.h"
 #include "heap/ledger.h"
+#include "heap/mprotect_barrier.h"
 #include "heap/span_pool.h"
 
 namespace g1gc::heap {
@@ -90,6 +91,7 @@ ThreadCache* ThreadCache::attach() {
       void* memory = own_memory::map(sizeof(ThreadCache) + kSlotsPerCache * sizeof(CachedSlot));
       if (memory == nullptr) return nullptr;
       spare_caches = new (memory) ThreadCache;
+      spare_caches->fast_bytes_ = uses_mprotect() ? kSmallestLibcBufferBytes : kLookupBytes;
       spare_caches->next_ = all_caches;
       all_caches = spare_caches;
     }

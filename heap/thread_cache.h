@@ -22,7 +22,7 @@ class ThreadCache {
  public:
   // 16 instructions. Null when the slow path is needed.
   G1GC_ALWAYS_INLINE static void* try_allocate(size_t size) {
-    if (size >= kLookupBytes) [[unlikely]] {
+    if (size >= current_->fast_bytes_) [[unlikely]] {
       return nullptr;
     }
     return try_pop(kClassByGranule[size / kGranuleBytes], size);
@@ -123,6 +123,7 @@ class ThreadCache {
       absent_;  // Has no slot and no room, which sends every call to the slow path.
   static inline G1GC_THREAD_LOCAL ThreadCache* current_ = &absent_;
 
+  size_t fast_bytes_ = 0;  // Requests from this size up take the slow path.
   int64_t budget_bytes_ = 0;
   int64_t granted_bytes_ = 0;
   int64_t unreported_eden_bytes_ = 0;

@@ -7,6 +7,7 @@
 #include "base/options.h"
 #include "collectors/control.h"
 #include "heap/ledger.h"
+#include "preload/kept_writable.h"
 #include "telemetry/profile.h"
 
 namespace g1gc::preload {
@@ -72,17 +73,20 @@ void* move_block(void* block, size_t old_bytes, size_t size) {
 
 }  // namespace
 
-void* allocate_slowly(const heap::Request& request) {
+void* allocate_slowly(const heap::Request& request, const void* caller) {
   void* block = allocate_or_collect(request);
   if (block == nullptr) {
     errno = ENOMEM;
   } else if (ThreadCache::charge(request.size)) {
     renew_budget(block, request.size);
   }
+  note_allocation(block, request.size, caller);
   return block;
 }
 
-void* allocate_slowly(size_t size) { return allocate_slowly({.size = size}); }
+void* allocate_slowly(size_t size, const void* caller) {
+  return allocate_slowly({.size = size}, caller);
+}
 
 void deallocate_slowly(void* block) {
   const Options& settings = options();

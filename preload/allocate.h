@@ -10,8 +10,8 @@
 namespace g1gc::preload {
 
 // Null, with errno set, when memory has run out.
-void* allocate_slowly(const heap::Request& request);
-void* allocate_slowly(size_t size);
+void* allocate_slowly(const heap::Request& request, const void* caller = nullptr);
+void* allocate_slowly(size_t size, const void* caller = nullptr);
 
 void deallocate_slowly(void* block);
 
@@ -24,7 +24,7 @@ G1GC_ALWAYS_INLINE void* allocate(size_t size) {
   if (void* block = allocate_fast(size)) [[likely]] {
     return block;
   }
-  return allocate_slowly(size);
+  return allocate_slowly(size, __builtin_return_address(0));
 }
 
 // `alignment` is a power of two.

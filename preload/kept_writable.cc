@@ -7,11 +7,9 @@
 #include <csignal>
 #include <cstdio>
 
-#include "base/options.h"
 #include "heap/mprotect_barrier.h"
 #include "preload/next.h"
 #include "scanner/kernel_buffers.h"
-#include "scanner/roots/stacks.h"
 #include "scanner/signal_masks.h"
 #include "scanner/thread_record.h"
 
@@ -41,9 +39,6 @@ makecontext:
 namespace g1gc::preload {
 namespace {
 
-// libc reads files, directories and sockets into no smaller block.
-constexpr size_t kSmallestLibcBufferBytes = 1024;
-
 // The kernel writes the first two kinds, and cannot wait on a shared one in a read-only page.
 bool involves_kernel(const pthread_mutexattr_t& attributes) {
   int protocol = 0;
@@ -58,24 +53,18 @@ bool involves_kernel(const pthread_mutexattr_t& attributes) {
 
 }  // namespace
 
-void note_stack(const stack_t& stack) {
-  keep_writable(stack.ss_sp);
-  scanner::note_inner_stack(Range::of(stack.ss_sp, stack.ss_size));
-}
-
 void note_allocation(const void* block, size_t size, const void* caller) {
-  if (!uses_mprotect() || !is_in_libc(caller)) return;
+  if (!heap::uses_mprotect() || !is_in_libc(caller)) return;
   // libc's own threads block every signal. Getting a record opens SIGSEGV.
   scanner::ThreadRecord::current();
-  if (size >= kSmallestLibcBufferBytes) keep_writable(block);
+  if (size >= heap::kSmallestLibcBufferBytes) keep_writable(block);
 }
 
 // Returns the next makecontext.
 [[gnu::used]] void* prepare_context(ucontext_t* context) asm("g1gc_prepare_context");
 
 void* prepare_context(ucontext_t* context) {
-  note_stack(context->uc_stack);
-  keep_writable(context);  // Switching has the kernel save the mask there.
+  keep_writable(context, context->uc_stack.ss_sp);  // Switching has the kernel save the mask there.
   mask_on_return(*context) &= ~scanner::reserved_signals();
   return next<"makecontext">();
 }
@@ -89,7 +78,7 @@ G1GC_WRAPPER int swapcontext(ucontext_t* saved, const ucontext_t* resumed) noexc
 G1GC_WRAPPER int sigaltstack(const stack_t* stack, stack_t* previous) noexcept {
   const scanner::KernelCallScope scope({{}, {sys::to_word(previous)}});
   const int result = G1GC_NEXT(sigaltstack)(stack, previous);
-  if (result == 0 && stack != nullptr) note_stack(*stack);
+  if (result == 0 && stack != nullptr) keep_writable(stack->ss_sp);
   return result;
 }
 
@@ -117,7 +106,7 @@ G1GC_WRAPPER void setbuf(FILE* stream, char* buffer) noexcept {
 
 G1GC_WRAPPER int pthread_mutex_init(pthread_mutex_t* mutex,
                                     const pthread_mutexattr_t* attributes) noexcept {
-  if (attributes != nullptr && uses_mprotect() && involves_kernel(*attributes))
+  if (attributes != nullptr && heap::uses_mprotect() && involves_kernel(*attributes))
     keep_writable(mutex);
   return G1GC_NEXT(pthread_mutex_init)(mutex, attributes);
 }

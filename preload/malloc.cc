@@ -51,7 +51,8 @@ G1GC_WRAPPER void* calloc(size_t count, size_t item_bytes) noexcept {
   size_t size = 0;
   if (__builtin_mul_overflow(count, item_bytes, &size)) return refuse(ENOMEM);
   if (void* block = allocate_fast(size)) return std::memset(block, 0, size);
-  return allocate_slowly({.size = size, .fill = g1gc::heap::Fill::kZero});
+  return allocate_slowly({.size = size, .fill = g1gc::heap::Fill::kZero},
+                         __builtin_return_address(0));
 }
 
 G1GC_WRAPPER void* realloc(void* block, size_t size) noexcept { return reallocate(block, size); }

@@ -51,13 +51,13 @@ void note_success(long number, const Arguments& arguments) {
     scanner::lend_to_signal(static_cast<int>(arguments[at]),
                             address_of(pointer_to<siginfo_t>(arguments[at + 1])->si_ptr));
   } else if (number == SYS_sigaltstack && arguments[0] != 0) {
-    note_stack(*pointer_to<stack_t>(arguments[0]));
+    keep_writable(pointer_to<stack_t>(arguments[0])->ss_sp);
   }
 }
 
 // The reads that io_submit starts go on after it has returned.
 void keep_submitted_buffers(const Arguments& arguments) {
-  if (!uses_mprotect() || arguments[1] <= 0) return;
+  if (!heap::uses_mprotect() || arguments[1] <= 0) return;
   for (iocb* request : std::span(pointer_to<iocb*>(arguments[2]), arguments[1])) {
     keep_writable(request);
     if (request->aio_lio_opcode == IOCB_CMD_PREAD) keep_writable(pointer_to(request->aio_buf));

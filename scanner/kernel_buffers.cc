@@ -100,9 +100,7 @@ void declare(ThreadRecord* record, const KernelCall& call) {
 
 }  // namespace
 
-bool tracks_kernel_buffers() {
-  return options().barrier == BarrierKind::kMprotect || options().compact;
-}
+bool tracks_kernel_buffers() { return heap::uses_mprotect() || options().compact; }
 
 KernelCallScope::KernelCallScope(const KernelCall& call) {
   if (!tracks_kernel_buffers()) return;
@@ -122,7 +120,7 @@ void for_each_kernel_buffer(FunctionRef<void(Range)> visit) {
 }
 
 void spare_kernel_buffers() {
-  if (options().barrier != BarrierKind::kMprotect) return;
+  if (!heap::uses_mprotect()) return;
   heap::forget_spared_pages();
   for_each_kernel_buffer([](Range buffer) { heap::spare_pages(buffer); });
   for (const StoppedThread& thread : stopped_threads()) heap::keep_writable(thread.stack_pointer);

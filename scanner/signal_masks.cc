@@ -1,7 +1,7 @@
 #include "scanner/signal_masks.h"
 
 #include "base/compiler.h"
-#include "base/options.h"
+#include "heap/mprotect_barrier.h"
 #include "scanner/stop_signal.h"
 
 namespace g1gc::scanner {
@@ -9,9 +9,7 @@ namespace {
 
 G1GC_THREAD_LOCAL SignalMask believed_blocked = 0;
 
-SignalMask barrier_signals() {
-  return options().barrier == BarrierKind::kMprotect ? signal_bit(SIGSEGV) : 0;
-}
+SignalMask barrier_signals() { return heap::uses_mprotect() ? signal_bit(SIGSEGV) : 0; }
 
 }  // namespace
 
