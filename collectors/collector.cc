@@ -17,6 +17,7 @@ using telemetry::CyclePhase;
 using telemetry::PauseKind;
 
 constexpr int64_t kThrottleNs = kNsPerMs;
+constexpr int64_t kLongestProbeNs = 3 * kNsPerMs;
 constexpr int64_t kLimitsIntervalNs = 100 * kNsPerMs;
 constexpr size_t kFirstRetryBytes = 4 * kMiB;
 constexpr unsigned kTimedRemarks = 3;  // The next one takes as long as it needs.
@@ -68,7 +69,7 @@ void Collector::open() {
       .ns_per_written_card = kind == BarrierKind::kMprotect ? 4'000.0 : 800.0};
   if (is_first || abilities.young != policy_.abilities().young) policy_ = {options(), abilities};
   if (options().stress_bytes != 0) workshop_.grace.end();
-  last_pause_end_ns_ = last_whole_heap_end_ns_ = now_ns();
+  last_whole_heap_end_ns_ = now_ns();
   telemetry::publish(telemetry::Configuration{kind, marking_, workshop_.gang.size()});
   follow_limits();
   follow_policy();
@@ -182,7 +183,7 @@ bool Collector::collect_young(Pause& pause, bool promotes_all) {
     skip();
     return false;
   }
-  result.program_ns = pause.event.start_ns - last_pause_end_ns_;
+  if (last_pause_end_ns_ != 0) result.program_ns = pause.event.start_ns - last_pause_end_ns_;
   policy_.record_young(result, situation());
   return true;
 }
@@ -327,6 +328,12 @@ Collector::Rest Collector::work_in_background(Interrupt interrupt) {
     const bool advanced = advance_cycle(interrupt, false);
     follow_policy();
     return advanced ? Rest::kNone : Rest::kBrief;
+  }
+  if (policy_.is_probing() && barrier_is_on_ && retry_at_bytes_ == 0 &&
+      options().stress_bytes == 0) {
+    if (now_ns() - last_pause_end_ns_ < kLongestProbeNs) return Rest::kBrief;
+    pause_for_young(Cause::kGrowth);
+    follow_policy();
   }
   if (!barrier_is_on_) mixed_.choose_all();
   if (mixed_.open_next() || heap::mend_huge_pages_step()) return Rest::kNone;

@@ -25,7 +25,7 @@ class Collector {
 
   enum class Rest : uint8_t {
     kNone,   // There is more to do.
-    kBrief,  // Only a snapshot is at work.
+    kBrief,  // A snapshot or a probe is under way.
     kLong,
   };
 

@@ -40,7 +40,6 @@ bool Cycle::enlist_spans(bool shares_marks) {
           table, shares_marks ? own_memory::Sharing::kShared : own_memory::Sharing::kPrivate)) {
     return false;
   }
-  sys::call(SYS_madvise, table.begin, table.bytes(), MADV_HUGEPAGE);
   mark_table_bytes_ = table.bytes();
   const Locked locked(heap::heap_lock);
   heap::set_marker_running(true);
@@ -67,7 +66,11 @@ bool Cycle::start(Pause& pause, MarkingKind marking, bool withholds_holes) {
   outcome_ = {};
   start_ns_ = now_ns();
   scan_pause_roots();
-  if (!on_snapshot) return true;
+  if (!on_snapshot) {
+    // Only now, since a fault on a huge page is too slow for a pause.
+    sys::call(SYS_madvise, address_map::kCycleStates, mark_table_bytes_, MADV_HUGEPAGE);
+    return true;
+  }
 
   if (options().verify) verifier::note_snapshot(pause);
   annotations::close_weak_gate();
@@ -104,11 +107,7 @@ bool Cycle::mark(Interrupt interrupt, size_t workers) {
     // Cards come last, since the program may write them again before the queue is drained.
     const auto goes_on = [&] { return tracer.drain(interrupt) && !interrupt(); };
     const auto rescan = [&](size_t first, size_t end) {
-      heap::for_each_card(heap::card::kRescan, first, end,
-                          [&](size_t unit, heap::Card& card, Range page) {
-                            card &= ~heap::card::kRescan;
-                            tracer.scan_blocks_on_card(unit, page);
-                          });
+      tracer.scan_cards(heap::card::kRescan, first, end, false);
     };
     while (goes_on()) {
       if (const Range* piece = later_roots_.take()) {

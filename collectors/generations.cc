@@ -74,12 +74,7 @@ void Generations::trace_young(Pause& pause, bool remembers) {
     }
     size_t scanned = 0;
     units.take_all([&](size_t first, size_t end) {
-      heap::for_each_card(heap::card::kRemembered, first, end,
-                          [&](size_t unit, heap::Card& card, Range page) {
-                            ++scanned;
-                            if (!tracer.scan_blocks_on_card(unit, page) || !remembers)
-                              card &= ~heap::card::kRemembered;
-                          });
+      scanned += tracer.scan_cards(heap::card::kRemembered, first, end, remembers);
       // While what the cards led to is still in cache.
       tracer.drain([] { return false; });
     });
@@ -127,6 +122,7 @@ SweepCounts Generations::sweep(const heap::SweepRules& rules, const Plan& plan) 
     sum += part.account(rules.fate);
   }
   workshop_.survivor_bytes = sum.surviving;
+  workshop_.gang.rest();
   // With nothing young left to point to, the next pause need not scan what this one promoted.
   if (plan.keeps_barrier_on && !leaves_young)
     heap::arm_spans(*workshop_.barrier, unit_flag::kSwept);

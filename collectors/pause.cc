@@ -42,7 +42,6 @@ bool Pause::begin(scanner::RootScope scope, bool tracks_roots) {
     give_up("a thread did not stop");
     return false;
   }
-  workshop_.gang.rouse();
   event.stop_ns = lap_ns();
   event.before = workshop_.occupancy();
   if (!scanner::gather_roots(scope, tracks_roots, roots_) ||

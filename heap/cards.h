@@ -37,16 +37,18 @@ void disarm_heap(Barrier& barrier);
 // Watching splits huge pages. Mends the next region that was watched; false when there is none.
 bool mend_huge_pages_step();
 
-// Visits the cards in [first_unit, end_unit) that have `bit`, as visit(unit, card, page).
+inline Range card_range(size_t page) {
+  const uintptr_t begin = bounds.begin + page * kPageBytes;
+  return {begin, begin + kPageBytes};
+}
+
+// Visits the page index of each card in [first_unit, end_unit) that has `bit`.
 template <class Visit>
 void for_each_card(Card bit, size_t first_unit, size_t end_unit, Visit visit) {
   static_assert(kUnitPages == kGroupStates);
   for (size_t unit = first_unit; unit < end_unit; ++unit) {
-    Card* cards = unit_cards(unit);
-    for_each_bit(lane_bits(matching(load_group(cards), bit, bit)), [&](size_t page) {
-      const uintptr_t begin = unit_address(unit) + page * kPageBytes;
-      visit(unit, cards[page], Range{begin, begin + kPageBytes});
-    });
+    for_each_bit(lane_bits(matching(load_group(unit_cards(unit)), bit, bit)),
+                 [&](size_t lane) { visit(unit * kUnitPages + lane); });
   }
 }
 

@@ -5,7 +5,7 @@
 namespace g1gc::scanner {
 namespace {
 
-constexpr size_t kLongestSpin = 20'000;  // About half a millisecond.
+constexpr size_t kLongestSpin = 2'000;  // About as long as a wake-up takes.
 
 }  // namespace
 
@@ -36,6 +36,7 @@ void Gang::run(size_t workers, Job job) {
   job_ = &job;
   job_workers_ = workers;
   attendance_ = kOpen;
+  roused_ = true;
   announce();
   job(0);
   attendance_ &= ~kOpen;
@@ -52,13 +53,6 @@ void Gang::run_on_all(Job job) {
     for (Backoff backoff; worker == 0 && done != everyone;) backoff.wait();
   });
 }
-
-void Gang::rouse() {
-  roused_ = true;
-  announce();
-}
-
-void Gang::rest() { roused_ = false; }
 
 void Gang::announce() {
   ++news_;

@@ -34,9 +34,9 @@ class Gang {
   // Runs `job` on every worker.
   void run_on_all(Job job);
 
-  // Between these two, helpers spin instead of sleeping, ready for the next job.
-  void rouse();
-  void rest();
+  // After a job, helpers spin for a moment, ready for the next. This sends them to sleep, which
+  // frees their CPUs for the program, and spares them interrupts when page tables change.
+  void rest() { roused_ = false; }
 
  private:
   struct Helper {

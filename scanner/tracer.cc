@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "base/own_memory.h"
+#include "heap/cards.h"
 #include "scanner/fault_guard.h"
 
 namespace g1gc::scanner {
@@ -69,6 +70,7 @@ bool Tracer::mark(const Candidate* end) {
       block = heap::span_of(unit).range();
     }
     __builtin_prefetch(pointer_to(block.begin), 0, 2);
+    __builtin_prefetch(pointer_to(block.begin + kFilterReadBytes - 1), 0, 2);
     top->begin = block.begin;
     top->end = block.end;
     ++top;
@@ -140,7 +142,28 @@ bool Tracer::scan(Range range) {
   return flush_batch() || saw_young;
 }
 
-bool Tracer::scan_blocks_on_card(size_t unit_index, Range card) {
+size_t Tracer::scan_cards(heap::Card bit, size_t first_unit, size_t end_unit, bool remembers) {
+  size_t count = 0;
+  size_t waiting = 0;
+  const auto scan_waiting = [&] {
+    if (count != 0 && !(scan_card(waiting) && remembers)) heap::unit_cards(0)[waiting] &= ~bit;
+  };
+  // Each card is fetched while the one before is scanned.
+  heap::for_each_card(bit, first_unit, end_unit, [&](size_t page) {
+    for (size_t offset = 0; offset < kPageBytes; offset += 64) {
+      __builtin_prefetch(pointer_to(heap::card_range(page).begin + offset), 0, 2);
+    }
+    scan_waiting();
+    waiting = page;
+    ++count;
+  });
+  scan_waiting();
+  return count;
+}
+
+bool Tracer::scan_card(size_t page) {
+  const Range card = heap::card_range(page);
+  const size_t unit_index = page / heap::kUnitPages;
   const heap::UnitFlags flags = heap::flags_at(unit_index);
   if ((flags & (unit_flag::kTenured | unit_flag::kUnscanned)) != unit_flag::kTenured) return false;
   const heap::Unit& unit = heap::unit_at(unit_index);

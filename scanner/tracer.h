@@ -34,10 +34,15 @@ class alignas(64) Tracer {
   // Null if memory has run out. A trace needs worker 0's.
   static Tracer* of_worker(size_t worker);
 
-  // These mark and queue what the memory points to, and say whether that includes an untenured
-  // block. Pages that cannot be read are passed over.
+  // These mark and queue what the memory points to. Pages that cannot be read are passed over.
+
+  // Says whether the range holds an untenured block.
   bool scan(Range range);
-  bool scan_blocks_on_card(size_t unit, Range card);
+
+  // Scans the tenured blocks on the cards that have `bit`, and clears it, though with `remembers`
+  // not on a card that holds an untenured block. Returns the number of cards.
+  size_t scan_cards(heap::Card bit, size_t first_unit, size_t end_unit, bool remembers);
+
   void scan_young_blocks(const heap::Span& span);
 
   // Scans what this worker has queued, and then the trace's queue. False if interrupted.
@@ -59,6 +64,7 @@ class alignas(64) Tracer {
     std::array<Range, kSpillRanges + kMaxCandidates + kBatchRanges> stack;
   };
 
+  bool scan_card(size_t page);
   bool add_to_batch(Range range);
   bool flush_batch();
   void pop_batch();

@@ -9,16 +9,15 @@ constexpr double kSmallestRoomBytes = 32 * kMiB;
 constexpr double kSmallestRoomAtLimitBytes = kMiB;
 constexpr double kUsableShareOfLimit = 0.9;
 
-// Marking a heap that only grows is wasted, so it is done at steps this many times wider. Without
-// probes, a leak that starts in such a step goes unseen, so there it is capped.
-constexpr double kBackOffFactor = 12;
+// Without probes, a leak that starts within a wide step goes unseen until its end.
 constexpr double kWidestUnprobedStepBytes = 512 * kMiB;
+constexpr double kSmallestProbedStepBytes = 36 * kMiB;  // Before it is widened.
 
 // The share of time that the program may spend waiting for whole-heap collections.
 constexpr double kMaxHeldUpShare = 0.5;
 constexpr double kMaxRelief = 4;
 
-constexpr size_t kVolumePerLiveByte = 4;
+constexpr size_t kVolumePerLiveByte = 8;
 constexpr size_t kSmallestVolumeBytes = 256 * kMiB;
 
 }  // namespace
@@ -29,15 +28,15 @@ OldPolicy::OldPolicy(const Options& options, bool has_probes)
       has_probes_(has_probes),
       limit_bytes_(options.heap_limit_bytes) {}
 
-void OldPolicy::record(const WholeHeapResult& result) {
+void OldPolicy::record(const WholeHeapResult& result, size_t young_dead_bytes) {
   const size_t live = std::max(result.live_bytes, kMiB);
   marking_ns_per_byte_.add(ratio(result.marking_ns, live));
   if (result.is_concurrent) grown_per_live_byte_.add(ratio(result.grown_bytes, live));
 
   const size_t growth = result.live_bytes - std::min(result.live_bytes, live_bytes_);
   const bool fruitless = result.dead_bytes < std::max(growth / 8, result.live_bytes / 32);
-  fruitless_looks_ = fruitless ? std::min(fruitless_looks_ + 1, 6U) : 0;
-  assume_live(result.live_bytes, !fruitless);
+  fruitless_looks_ = fruitless ? std::min(fruitless_looks_ + 1, 3U) : 0;
+  assume_live(result.live_bytes, !fruitless || young_dead_bytes > growth);
 
   const bool too_slow = ratio(result.held_up_ns, result.interval_ns) > kMaxHeldUpShare;
   relief_ = std::clamp(relief_ * (too_slow ? 1.1 : 0.95), 1.0, kMaxRelief);
@@ -45,16 +44,17 @@ void OldPolicy::record(const WholeHeapResult& result) {
 
 void OldPolicy::assume_live(size_t bytes, bool found_garbage) {
   live_bytes_ = bytes;
-  is_backed_off_ = !found_garbage;
-  has_looked_ = true;
+  back_off_ = found_garbage ? 0 : std::min(back_off_ + 1, kBackOffFactors.size() - 1);
 }
 
 size_t OldPolicy::room_bytes() const {
   const double live = real(live_bytes_);
   double room = std::max(growth_ * live, kSmallestRoomBytes) * relief_;
-  if (is_backed_off_) {
-    const double wide = kBackOffFactor * growth_ * live;
-    room = std::max(1.5 * room, has_probes_ ? wide : std::min(wide, kWidestUnprobedStepBytes));
+  if (is_backed_off()) {
+    const double factor = kBackOffFactors[back_off_];
+    room = has_probes_
+               ? factor * std::max(growth_ * live, kSmallestProbedStepBytes)
+               : std::max(1.5 * room, std::min(factor * growth_ * live, kWidestUnprobedStepBytes));
   }
   if (limit_bytes_ != 0) {
     const double left = kUsableShareOfLimit * real(limit_bytes_) - live;
@@ -66,7 +66,7 @@ size_t OldPolicy::room_bytes() const {
 size_t OldPolicy::marking_start_bytes() const {
   const double room = real(room_bytes());
   const double live = real(live_bytes_);
-  if (!grown_per_live_byte_.is_measured() || is_backed_off_) {
+  if (!grown_per_live_byte_.is_measured() || is_backed_off()) {
     const double by_room = live + initial_ihop_ * room;
     const double by_limit = initial_ihop_ * real(limit_bytes_);
     return static_cast<size_t>(by_limit > live ? std::min(by_limit, by_room) : by_room);
@@ -81,7 +81,7 @@ bool OldPolicy::is_near_limit(size_t used_bytes) const {
 
 size_t OldPolicy::volume_bytes() const {
   const size_t volume = std::max(kVolumePerLiveByte * live_bytes_, kSmallestVolumeBytes);
-  return volume << (fruitless_looks_ / 2);
+  return volume << fruitless_looks_;
 }
 
 double OldPolicy::predict_marking_ns(size_t bytes) const {
@@ -89,8 +89,7 @@ double OldPolicy::predict_marking_ns(size_t bytes) const {
 }
 
 double OldPolicy::predict_full_ns(size_t used_bytes) const {
-  const bool may_all_live = is_backed_off_ || !has_looked_;
-  return predict_marking_ns(may_all_live ? used_bytes : std::max(live_bytes_, kMiB));
+  return predict_marking_ns(back_off_ != 0 ? used_bytes : std::max(live_bytes_, kMiB));
 }
 
 }  // namespace g1gc::policy

@@ -1,6 +1,7 @@
 // Sets the heap target, and says how early marking must start to end before the heap reaches it.
 #pragma once
 
+#include <array>
 #include <cstddef>
 #include <cstdint>
 
@@ -26,19 +27,20 @@ class OldPolicy {
   // `has_probes`: young collections will notice if a growing program starts to leak.
   OldPolicy(const Options& options, bool has_probes);
 
-  void record(const WholeHeapResult& result);
+  // `young_dead_bytes`: what young collections have reclaimed since the last whole-heap one.
+  void record(const WholeHeapResult& result, size_t young_dead_bytes);
 
   // A young collection that covered the whole heap gives the first figure.
   void assume_live(size_t bytes, bool found_garbage);
 
   // The program has begun to leak, so what made the heap grow may be garbage after all.
-  void stop_backing_off() { is_backed_off_ = false; }
+  void stop_backing_off() { back_off_ = 0; }
 
   // The most that the heap should hold, by G1GC_HEAP_LIMIT or the cgroup. Zero for none.
   void set_limit(size_t bytes) { limit_bytes_ = bytes; }
 
   size_t live_bytes() const { return live_bytes_; }
-  bool is_backed_off() const { return is_backed_off_; }
+  bool is_backed_off() const { return back_off_ > 1; }
   size_t room_bytes() const;
   size_t target_bytes() const { return live_bytes_ + room_bytes(); }
   size_t marking_start_bytes() const;
@@ -52,13 +54,17 @@ class OldPolicy {
   double predict_full_ns(size_t used_bytes) const;
 
  private:
+  // Marking a heap that only grows is wasted, so it is done at steps this many times wider.
+  static constexpr std::array<double, 5> kBackOffFactors{1, 1, 2, 4, 12};
+
   double growth_ = 0;
   double initial_ihop_ = 0;
   bool has_probes_ = false;
   size_t limit_bytes_ = 0;
   size_t live_bytes_ = 0;
-  bool is_backed_off_ = false;  // The last look found next to nothing.
-  bool has_looked_ = false;
+  // Counts the looks in a row that found growth and no garbage. A program is first taken not to
+  // leak.
+  size_t back_off_ = kBackOffFactors.size() - 1;
   unsigned fruitless_looks_ = 0;
   double relief_ = 1;  // Widens the room while the collector takes more than its share of time.
   Estimate marking_ns_per_byte_{0.2};

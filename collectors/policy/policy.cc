@@ -12,7 +12,6 @@ constexpr size_t kPatienceBytes = 96 * kMiB;
 
 constexpr size_t kProbeEdenBytes = 4 * kMiB;
 constexpr size_t kSmallestProbeStepBytes = 128 * kMiB;
-constexpr size_t kSmallestProbedHeapBytes = 384 * kMiB;
 
 // How far the heap may pass its target before marking counts as unable to keep up.
 constexpr size_t kSmallestOverrunBytes = 256 * kMiB;
@@ -95,8 +94,12 @@ Triggers Policy::triggers(const Situation& now) const {
   return result;
 }
 
+bool Policy::is_probing() const {
+  return young_pays_ && !is_first_ && fruitless_bytes_ >= kPatienceBytes;
+}
+
 bool Policy::is_worth_its_cost(const YoungResult& result) const {
-  if (result.dead_bytes() < result.eden_bytes / 8) return false;
+  if (result.dead_bytes() <= result.eden_bytes / 8) return false;
   // What the same garbage would have added to the cost of whole-heap collections.
   const double saved_ns = old_.predict_marking_ns(old_.room_bytes() + old_.live_bytes()) *
                           ratio(result.dead_bytes(), old_.room_bytes());
@@ -112,7 +115,7 @@ void Policy::record_young(const YoungResult& result, const Situation& after) {
     fruitless_bytes_ = kPatienceBytes;
     is_first_ = false;
   }
-  if (pays && fruitless_bytes_ >= kPatienceBytes) old_.stop_backing_off();
+  if (pays) old_.stop_backing_off();
   fruitless_bytes_ = pays ? 0 : fruitless_bytes_ + result.eden_bytes;
   young_pays_ = fruitless_bytes_ < kPatienceBytes;
   start_eden(after, young_.eden_bytes(after.used_bytes));
@@ -127,7 +130,7 @@ void Policy::record_promotion_of_all(const Situation& after) {
 }
 
 void Policy::record_whole_heap(const WholeHeapResult& result, const Situation& after) {
-  old_.record(result);
+  old_.record(result, young_dead_bytes_);
   is_first_ = false;
   young_dead_bytes_ = 0;
   throttle_floor_bytes_ = 0;
@@ -146,9 +149,7 @@ void Policy::start_eden(const Situation& after, size_t bytes) {
                     : bytes;
   eden_trigger_bytes_ = after.eden_bytes + eden_bytes_;
   if (!abilities_.young) return;
-  probe_trigger_bytes_ =
-      std::max(after.used_bytes + std::max(after.used_bytes / 8, kSmallestProbeStepBytes),
-               kSmallestProbedHeapBytes);
+  probe_trigger_bytes_ = after.used_bytes + std::max(after.used_bytes / 8, kSmallestProbeStepBytes);
 }
 
 size_t Policy::expected_reuse_bytes(const Situation& now) const {

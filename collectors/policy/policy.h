@@ -74,6 +74,10 @@ class Policy {
     return young_pays_ || (cycle_running && abilities_.marks_by_cards);
   }
 
+  // The barrier is on for a trial, which must not last long: the program pays for each page it
+  // writes.
+  bool is_probing() const;
+
   const YoungPolicy& young() const { return young_; }
   OldPolicy& old() { return old_; }
   size_t eden_bytes() const { return eden_bytes_; }

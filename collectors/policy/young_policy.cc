@@ -35,7 +35,8 @@ void YoungPolicy::record(const YoungResult& result) {
   // A pause that came early, for a cycle's sake, says little about the cost of a byte.
   if (real(result.eden_bytes) < kSmallestEdenBytes / 2) return;
   ns_per_eden_byte_.add(ratio(result.variable_ns, result.eden_bytes));
-  program_bytes_per_ns_.add(ratio(result.eden_bytes, result.program_ns));
+  if (result.program_ns != 0)
+    program_bytes_per_ns_.add(ratio(result.eden_bytes, result.program_ns));
   adapt_threshold(result);
 }
 

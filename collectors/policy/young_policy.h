@@ -17,7 +17,7 @@ struct YoungResult {
   size_t written_cards = 0;  // Each cost the program a fault.
   int64_t fixed_ns = 0;      // What a smaller eden would not shorten: stopping, roots, the harvest.
   int64_t variable_ns = 0;
-  int64_t program_ns = 0;  // Since the pause before.
+  int64_t program_ns = 0;  // Since the pause before, or zero.
 
   size_t dead_bytes() const {
     return eden_bytes + survivor_bytes - surviving_eden_bytes - surviving_survivor_bytes;
