@@ -8,6 +8,7 @@
 #include "collectors/control.h"
 #include "heap/heap.h"
 #include "preload/process/call.h"
+#include "scanner/roots/clean_files.h"
 #include "scanner/roots/io_uring.h"
 #include "scanner/roots/notes.h"
 #include "scanner/roots/tracking.h"
@@ -74,10 +75,12 @@ long remap(const Call& call) {
 long protect(const Call& call) {
   const Range pages = pages_at(call.word(0), call.word(1));
   note_if_in_heap(pages);
-  if ((call.integer(2) & (PROT_READ | PROT_WRITE)) != 0) return call.perform();
   const NoStop together;
-  scanner::notes::unreadable_heap.add(pages.clipped_to(address_map::kHeap));
-  scanner::tracking::distrust(pages);
+  scanner::clean_files::note_protection_change(pages);
+  if ((call.integer(2) & (PROT_READ | PROT_WRITE)) == 0) {
+    scanner::notes::unreadable_heap.add(pages.clipped_to(address_map::kHeap));
+    scanner::tracking::distrust(pages);
+  }
   return call.perform();
 }
 

@@ -8,6 +8,7 @@
 #include "base/range_set.h"
 #include "scanner/fault_guard.h"
 #include "scanner/roots.h"
+#include "scanner/roots/clean_files.h"
 #include "scanner/roots/exposure.h"
 #include "scanner/roots/io_uring.h"
 #include "scanner/roots/kernel_aio.h"
@@ -27,6 +28,7 @@ namespace {
 constexpr size_t kFramesInYoungPause = 256;
 constexpr size_t kFramesInFullPause = 8192;
 
+constexpr size_t kPausesPerSurvey = 128;
 constexpr size_t kStraddleBytes = sizeof(uintptr_t) - 1;
 
 class Gathering {
@@ -40,12 +42,15 @@ class Gathering {
       return false;
     }
     if (!complete_) return false;
+    const bool surveys_files = pauses_++ % kPausesPerSurvey == 0;
+    if (!surveys_files) clean_files::add_unchanged(skipped_);
     complete_ &=
         find_private_pages(skipped_, is_tracking ? Watched::kNo : Watched::kEither, untracked_);
     if (is_tracking && scope == RootScope::kAll) {
       complete_ &= find_private_pages(skipped_, Watched::kYes, tracked_);
     }
     if (!complete_) return false;
+    if (surveys_files) clean_files::survey(untracked_);
 
     find_dead_frames(stopped_threads(), untracked_,
                      scope == RootScope::kAll ? kFramesInFullPause : kFramesInYoungPause,
@@ -147,6 +152,7 @@ class Gathering {
     add({requests::unfinished()});
   }
 
+  size_t pauses_ = 0;
   bool complete_ = true;
   RangeSet skipped_;  // Not private memory of the program's.
   RangeSet shared_;

@@ -68,9 +68,11 @@ struct QueryArguments {
 bool query_each(Range& range, Only only, FunctionRef<void(const Mapping&)> visit) {
   constexpr uint64_t kShared = 0x08;
   constexpr uint64_t kCoveringOrNext = 0x10;
+  constexpr uint64_t kFileBacked = 0x20;
+  const uint64_t filter = only == Only::kShared ? kShared : only == Only::kFiles ? kFileBacked : 0;
   std::array<char, PATH_MAX> name;
   while (!range.empty()) {
-    QueryArguments query{.flags = kCoveringOrNext | (only == Only::kShared ? kShared : 0),
+    QueryArguments query{.flags = kCoveringOrNext | filter,
                          .address = range.begin,
                          .name_bytes = PATH_MAX,
                          .name = name.data()};
@@ -149,7 +151,8 @@ bool for_each(Range range, Only only, FunctionRef<void(const Mapping&)> visit) {
   const Mapping* mapping = std::partition_point(
       table.begin(), table.end(), [&](const Mapping& one) { return one.range.end <= range.begin; });
   for (; mapping != table.end() && mapping->range.begin < range.end; ++mapping) {
-    if (only == Only::kAny || mapping->shared) visit(*mapping);
+    if (only == Only::kAny || (only == Only::kShared ? mapping->shared : mapping->inode != 0))
+      visit(*mapping);
   }
   return true;
 }

@@ -27,6 +27,8 @@ struct Mapping {
   uint64_t inode = 0;
   // False only after load_usage(), when the kernel counts no private page, present or swapped.
   bool may_have_private_pages = true;
+
+  bool operator==(const Mapping&) const = default;
 };
 
 // Drops what was learnt in the last pause.
@@ -38,7 +40,7 @@ void forget();
 // Reads the kernel's page counts, at a cost that follows the size of the process.
 [[nodiscard]] bool load_usage();
 
-enum class Only : uint8_t { kAny, kShared };
+enum class Only : uint8_t { kAny, kShared, kFiles };
 
 // Visits, whole and in order, those that overlap `range`.
 [[nodiscard]] bool for_each(Range range, Only only, FunctionRef<void(const Mapping&)> visit);

@@ -78,10 +78,14 @@ void adopt(const RangeSet& pages, const RangeSet& unsuitable) {
       watch.enroll(mapping.range);  // All of it, since a part would split it.
     }
   };
+  // A mapping that is large enough holds one of these addresses.
   for (const Range run : pages) {
-    if (!is_allowed || run.bytes() < kWorthTrackingBytes) continue;
-    static_cast<void>(mappings::for_each(run, mappings::Only::kAny,
-                                         [&](const Mapping& mapping) { enroll(mapping, run); }));
+    for (uintptr_t at = run.begin + kWorthTrackingBytes - 1; is_allowed && at < run.end;) {
+      const auto mapping = mappings::containing(at);
+      if (!mapping) break;
+      enroll(*mapping, run);
+      at = mapping->range.end + kWorthTrackingBytes - 1;
+    }
   }
 }
 

@@ -1,5 +1,5 @@
 // A large mapping that a collector has already seen keeps blocks alive after it is written to,
-// grown, replaced, protected, or watched by the program's own userfaultfd.
+// grown, replaced, protected, patched, or watched by the program's own userfaultfd.
 #include "hazard.h"
 
 #include <linux/userfaultfd.h>
@@ -26,6 +26,9 @@ static void watch_if_possible(void* memory) {
 int main(void) {
   void **stored = map_filled(NULL, 0), **grown = map_filled(NULL, 0);
   void **replaced = map_filled(NULL, 0), **hidden = map_filled(NULL, 0);
+  int file = memfd_create("code", 0);
+  REQUIRE(ftruncate(file, SIZE) == 0);
+  void** patched = mmap(NULL, SIZE, PROT_READ, MAP_PRIVATE, file, 0);
   churn_bytes(128 * MIB);
 
   store_parcel(&stored[WORDS / 2], 1);
@@ -33,6 +36,9 @@ int main(void) {
   REQUIRE((grown = mremap(grown, SIZE, 4 * SIZE, MREMAP_MAYMOVE)) != MAP_FAILED);
   store_parcel(&map_filled(replaced, MAP_FIXED)[WORDS / 2], 3);
   store_parcel(&hidden[WORDS / 2], 4);
+  REQUIRE(mprotect(patched, SIZE, PROT_READ | PROT_WRITE) == 0);
+  store_parcel(&patched[WORDS / 2], 6);
+  REQUIRE(mprotect(patched, SIZE, PROT_READ) == 0);
   scrub();
   churn_bytes(8 * MIB);
   REQUIRE(mprotect(hidden, SIZE, PROT_NONE) == 0);
@@ -47,4 +53,5 @@ int main(void) {
   check_parcel(replaced[WORDS / 2], 3, "held in a replaced mapping");
   check_parcel(hidden[WORDS / 2], 4, "held in a protected mapping");
   check_parcel(stored[0], 5, "held in a mapping that the program watches");
+  check_parcel(patched[WORDS / 2], 6, "patched into a read-only file");
 }
