@@ -91,10 +91,7 @@ class Gathering {
       complete_ &= skipped_.add(mapping.range);
       for_each_shared_part(mapping, [&](Range part) { complete_ &= shared_.add(part); });
     };
-    for (const Range side : {Range{0, address_map::kOurs.begin},
-                             Range{address_map::kOurs.end, mappings::kUserSpace.end}}) {
-      if (!mappings::for_each(side, mappings::Only::kShared, add)) complete_ = false;
-    }
+    if (!mappings::for_each(mappings::kUserSpace, mappings::Only::kShared, add)) complete_ = false;
   }
 
   // Touching each page finds the unreadable ones for less than asking about each mapping would.

@@ -9,6 +9,7 @@
 #include <array>
 #include <string_view>
 
+#include "base/address_map.h"
 #include "base/kept_descriptor.h"
 #include "base/page_vector.h"
 #include "base/proc.h"
@@ -80,6 +81,10 @@ bool query_each(Range& range, Only only, FunctionRef<void(const Mapping&)> visit
         sys::call(SYS_ioctl, maps_file.get(), _IOWR('f', 17, QueryArguments), &query);
     if (result != 0) return result == -ENOENT;
     if (query.range.begin >= range.end) break;
+    if (only != Only::kAny && address_map::kOurs.contains(query.range.begin)) {
+      range.begin = address_map::kOurs.end;  // Merged spans are many.
+      continue;
+    }
     visit({.range = query.range,
            .protection = static_cast<int>(query.permissions & (PROT_READ | PROT_WRITE | PROT_EXEC)),
            .shared = (query.permissions & kShared) != 0,

@@ -42,7 +42,7 @@ void forget();
 
 enum class Only : uint8_t { kAny, kShared, kFiles };
 
-// Visits, whole and in order, those that overlap `range`.
+// Visits, whole and in order, those that overlap `range`. A filter may leave out our own.
 [[nodiscard]] bool for_each(Range range, Only only, FunctionRef<void(const Mapping&)> visit);
 
 std::optional<Mapping> containing(uintptr_t address);
