@@ -20,10 +20,12 @@ struct Frame {
   std::string file;
   int line = 0;
 
-  bool operator<(const Frame& other) const {
-    return std::tie(offset, module, function) <
-           std::tie(other.offset, other.module, other.function);
+  // Copies of one line, as in an unrolled loop, are the same place.
+  auto place() const {
+    return std::tuple_cat(std::tuple(file.empty() ? offset : 0),
+                          std::tie(line, function, file, module));
   }
+  bool operator<(const Frame& other) const { return place() < other.place(); }
 };
 
 class Symbolizer {

@@ -58,7 +58,10 @@ void write_files() {
   long process = sys::call(SYS_getpid);
   if (!unfinished_process.compare_exchange_strong(process, 0)) return;
   Outputs& outputs = *Outputs::get();
-  if (outputs.reports_leaks() && preload::can_reach_collector()) collectors::flag_unreachable_now();
+  if (outputs.reports_leaks() && preload::can_reach_collector()) {
+    telemetry::publish_exit();
+    collectors::flag_unreachable_now();
+  }
   outputs.finish();
 }
 

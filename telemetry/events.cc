@@ -1,5 +1,7 @@
 #include "telemetry/events.h"
 
+#include <atomic>
+
 #include "base/check.h"
 #include "base/format.h"
 #include "telemetry/outputs.h"
@@ -7,6 +9,8 @@
 
 namespace g1gc::telemetry {
 namespace {
+
+constinit std::atomic<bool> exiting{false};
 
 template <class Event>
 void count_and_write(const Event& event) {
@@ -17,8 +21,11 @@ void count_and_write(const Event& event) {
 }  // namespace
 
 void publish(const Configuration& configuration) { count_and_write(configuration); }
-void publish(const Pause& pause) { count_and_write(pause); }
 void publish(const Cycle& cycle) { count_and_write(cycle); }
+
+void publish(const Pause& pause) { exiting ? count_heap(pause) : count_and_write(pause); }
+
+void publish_exit() { exiting = true; }
 
 void publish_skipped(std::string_view reason) {
   count_skipped();

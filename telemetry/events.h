@@ -84,6 +84,9 @@ void publish(const Configuration& configuration);
 void publish(const Pause& pause);
 void publish(const Cycle& cycle);
 
+// The program is exiting. A trace that finds its last leaks is not among its pauses.
+void publish_exit();
+
 // These may come from any thread.
 void publish_skipped(std::string_view reason);
 void publish_stopped_reclaiming(std::string_view reason);  // Also prints the one line on stderr.

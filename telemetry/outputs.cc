@@ -164,6 +164,7 @@ void Outputs::save_state_if_due() {
 }
 
 bool Outputs::reports_leaks() const {
+  if (options().mode == Mode::kAudit) return true;
   return sample_interval_bytes() != 0 &&
          (profile_.wanted() || recording_.wanted() || !options().results_path.empty());
 }

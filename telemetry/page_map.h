@@ -37,7 +37,7 @@ class PageMap {
     const Value value = slots_[hole].value;
     // Close the hole, lest it end the search for a later key.
     for (size_t next = wrap(hole + 1); slots_[next].key != 0; next = wrap(next + 1)) {
-      if (wrap(next - mix(slots_[next].key)) < wrap(next - hole)) continue;
+      if (wrap(next - home_of(slots_[next].key)) < wrap(next - hole)) continue;
       slots_[hole] = slots_[next];
       hole = next;
     }
@@ -64,11 +64,14 @@ class PageMap {
     Value value;
   };
 
+  // Neighbouring addresses share cache lines here too.
+  static size_t home_of(uint64_t key) { return mix(key / 256) + key / 16 % 16; }
+
   size_t wrap(size_t position) const { return position & (slots_.size() - 1); }
 
   // Where `key` is, or belongs.
   size_t position_of(uint64_t key) const {
-    size_t position = wrap(mix(key));
+    size_t position = wrap(home_of(key));
     while (slots_[position].key != 0 && slots_[position].key != key) position = wrap(position + 1);
     return position;
   }

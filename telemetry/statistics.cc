@@ -98,7 +98,7 @@ void count(const Pause& pause) {
   if (pause.kind == PauseKind::kMixed) ++current->mixed;
   if (pause.kind == PauseKind::kFull) ++current->full;
   current->merged_spans += pause.merged_spans;
-  current->note_heap(pause.after, pause.reclaimed_bytes, pause.unreachable_bytes);
+  count_heap(pause);
   current->pause_ns.add(pause.end_ns - pause.start_ns);
 }
 
@@ -107,6 +107,12 @@ void count(const Cycle& cycle) {
   if (current == nullptr || cycle.phase != CyclePhase::kSwept) return;
   ++current->concurrent;
   current->note_heap(cycle.after, cycle.reclaimed_bytes, cycle.unreachable_bytes);
+}
+
+void count_heap(const Pause& pause) {
+  Counts* current = writable_counts();
+  if (current == nullptr) return;
+  current->note_heap(pause.after, pause.reclaimed_bytes, pause.unreachable_bytes);
 }
 
 void count_skipped() { ++skipped; }

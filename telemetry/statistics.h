@@ -43,10 +43,11 @@ Statistics statistics();
 // Cheaper than statistics().pauses.
 uint64_t pause_count();
 
-// One thread at a time counts these three.
+// One thread at a time counts these.
 void count(const Configuration& configuration);
 void count(const Pause& pause);
 void count(const Cycle& cycle);
+void count_heap(const Pause& pause);  // Only what it found.
 
 void count_skipped();
 void count_stopped_reclaiming();
