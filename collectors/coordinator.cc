@@ -42,15 +42,17 @@ bool Coordinator::ask(Requests requests) {
     serve(requests);
     return true;
   }
-  // A holder may need a lock of libc's that the caller has, so only what must be waits for holders.
-  const bool is_binding = (requests & request::kBinding) != 0 && own_holds_ == 0;
-  if (NoStop::active() || (holds_ != 0 && !is_binding)) return true;
+  // A holder may need a lock of libc's that the caller has, so only what must be waits long for
+  // holders.
+  const bool is_binding = (requests & request::kBinding) != 0;
+  if (NoStop::active() || own_holds_ != 0) return true;
+  const int64_t patience_end_ns = now_ns() + kRecheckNs;
   requests_ |= requests;
   const uint32_t ticket = ++asked_;
   if (exists_) wake();
   for (uint32_t served = served_; precedes(served, ticket); served = served_) {
     const bool is_held = holds_ != 0;
-    if (is_held && !is_binding) break;
+    if (is_held && !is_binding && now_ns() >= patience_end_ns) break;
     if (!is_held && !start() && holds_ == 0) return false;
     scanner::wait_as_stopped(served_, served, kRecheckNs);
   }

@@ -74,10 +74,10 @@ G1GC_EXPORT long wrap_syscall(long, long, long, long, long, long, long) asm("sys
 long wrap_syscall(long number, long a, long b, long c, long d, long e, long f) {
   Arguments arguments{a, b, c, d, e, f};
   number = static_cast<int>(number);  // As the kernel reads it.
+  if (number == SYS_io_submit) keep_submitted_buffers(arguments);
   std::optional<long> raw = make_process_call(number, arguments);
   if (!raw) raw = make_signal_call(number, arguments);
   if (raw) return set_errno_from(*raw);
-  if (number == SYS_io_submit) keep_submitted_buffers(arguments);
   const long result = system_call_with_care(care_for(number), number, arguments);
   if (result == 0) note_success(number, arguments);
   return result;

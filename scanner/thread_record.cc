@@ -21,8 +21,11 @@ struct Chunk {
 constinit Lock table_lock{LockRank::kThreads};  // Guards changes of ids and of the list.
 constinit Chunk first_chunk;                    // Spares most programs a mapping.
 
+G1GC_THREAD_LOCAL pid_t id_since_fork = 0;  // After a bare clone, libc still has the parent's.
+
 // libc keeps the id in the thread's descriptor. gettid might be against a seccomp filter.
 pid_t current_thread_id() {
+  if (id_since_fork > 0) return id_since_fork;
   clockid_t clock = 0;
   pthread_getcpuclockid(pthread_self(), &clock);
   return ~(clock >> 3);
@@ -115,6 +118,7 @@ void ThreadRecord::remove_ended() {
 
 void ThreadRecord::keep_only_current_after_fork() {
   std::construct_at(&table_lock, LockRank::kThreads);
+  id_since_fork = static_cast<pid_t>(sys::call(SYS_getpid));
   for_each([](ThreadRecord& record) {
     if (&record != own_) clear(record);
   });

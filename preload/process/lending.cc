@@ -103,9 +103,12 @@ std::optional<long> make_lending_call(const Call& call) {
       if (call.arguments[1] <= 0 || call.word(2) == 0) return std::nullopt;
       return scanner::kernel_aio::observe(call.word(0), {call.pointer<iocb*>(2), call.word(1)},
                                           [&] { return call.perform(); });
+    case SYS_mq_notify:
+      // Our thread starts by closing its copies of the descriptors, which would cancel the request.
+      if (call.word(1) != 0 && can_reach_collector()) collectors::start_threads();
+      [[fallthrough]];
     case SYS_timer_create:
     case SYS_timer_delete:
-    case SYS_mq_notify:
     case SYS_io_setup:
     case SYS_io_uring_setup:
     case SYS_io_uring_register: {
