@@ -84,7 +84,9 @@ size_t usable_bytes(const void* block) {
 bool resize_in_place(void* block, size_t size) {
   const Slot slot = slot_starting_at(block);
   // Such a block moves, so that freeing it tells those who are interested.
-  if ((state_of(slot) & (state::kAnnotated | state::kFlagged)) != 0) return false;
+  const bool gives_up_pages = size + kUnitBytes < slot.range.bytes();
+  if ((state_of(slot) & state::kFlagged) != 0) return false;
+  if ((state_of(slot) & state::kAnnotated) != 0 && gives_up_pages) return false;
   if (slot.span->unit().is_humongous()) return resize_humongous(*slot.span, size);
   const size_t bytes = slot.range.bytes();
   return size < bytes && (size >= bytes / 2 || bytes <= 4 * kGranuleBytes);

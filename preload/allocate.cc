@@ -42,6 +42,16 @@ G1GC_NOINLINE void renew_budget(void* block, size_t size) {
   if (stress != 0) collectors::count_stress(spent);
 }
 
+bool is_profiling() { return telemetry::sample_interval_bytes() != 0; }
+
+// To the profile a resized block is a new one, or the estimates would depend on which blocks move.
+G1GC_NOINLINE void sample_anew(void* block, size_t size) {
+  if (heap::is_annotated(address_of(block))) {
+    telemetry::note_death(Range::of(block, size), heap::Death::kFreed);
+  }
+  if (ThreadCache::charge(size)) renew_budget(block, size);
+}
+
 void* allocate_or_collect(const heap::Request& request) {
   if (!collectors::prepare_allocation(request.size)) return nullptr;
   if (void* block = heap::allocate(request)) [[likely]] {
@@ -57,7 +67,7 @@ void* move_block(void* block, size_t old_bytes, size_t size) {
   // A block that grows by small steps will grow again, so each move leaves it some room.
   const size_t roomy = old_bytes + old_bytes / 2;
   const bool is_growing = size > old_bytes && size < roomy && roomy < heap::kLookupBytes;
-  void* moved = is_growing ? allocate_fast(roomy) : nullptr;
+  void* moved = is_growing && !is_profiling() ? allocate_fast(roomy) : nullptr;
   if (moved == nullptr) moved = allocate(size);
   if (moved == nullptr) return size <= old_bytes ? block : nullptr;
   const size_t kept = std::min(old_bytes, size);
@@ -114,7 +124,9 @@ void* reallocate(void* block, size_t size) {
     errno = ENOMEM;
     return nullptr;
   }
-  return heap::resize_in_place(block, size) ? block : move_block(block, old_bytes, size);
+  if (!heap::resize_in_place(block, size)) return move_block(block, old_bytes, size);
+  if (is_profiling()) sample_anew(block, size);
+  return block;
 }
 
 }  // namespace g1gc::preload

@@ -80,6 +80,11 @@ def test_samples_estimate_the_total(leaks, compiled, mode):
     assert report["leaked_bytes"] == pytest.approx(100e6, rel=0.1)
 
 
+def test_resizing_in_place_does_not_bias_the_estimate(leaks, compiled):
+    report = leaks("--sample", "64k", "--", compiled("resized.c"))
+    assert report["leaked_bytes"] == pytest.approx(8000 * 13_500, rel=0.15)
+
+
 @pytest.mark.parametrize("text, suppressed", [
     ("leak:lose_list\n", LIST_BYTES),
     ("\ufeff# Known.\r\n\r\n  Leak: ^shop::lose_l*()$  # why\r\n", LIST_BYTES),
