@@ -6,6 +6,7 @@
 #include <atomic>
 #include <cstdint>
 
+#include "base/function_ref.h"
 #include "base/service_thread.h"
 #include "base/syscall.h"
 
@@ -14,13 +15,18 @@ namespace g1gc {
 class KeptDescriptor {
  public:
   // `open` returns a descriptor or a negative errno value.
-  explicit constexpr KeptDescriptor(long (*open)()) : open_(open) {}
+  explicit constexpr KeptDescriptor(long (*open)() = nullptr) : open_(open) {}
 
   // Negative if it cannot be opened now.
   int get() {
+    return get([this] { return open_(); });
+  }
+
+  // For one that was made with no function of its own.
+  int get(FunctionRef<long()> open) {
     Entry entry = entry_.load();
     if (is_valid(entry)) return entry.number;
-    const Entry opened{static_cast<int>(open_()), ServiceThread::descriptor_table()};
+    const Entry opened{static_cast<int>(open()), ServiceThread::descriptor_table()};
     if (opened.number < 0 || entry_.compare_exchange_strong(entry, opened)) return opened.number;
     sys::call(SYS_close, opened.number);
     return entry.number;

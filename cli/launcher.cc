@@ -199,9 +199,7 @@ std::string explain_missing_state(const Program& program, const Outcome& outcome
     return fmt::format("{} {} before it saved any figures", name, outcome.describe_end());
   }
   return fmt::format(
-      "{} left no figures: it did not load the library, is excluded, or changed its user or root "
-      "(see g1gc doctor)",
-      name);
+      "{} left no figures: it did not load the library or is excluded (see g1gc doctor)", name);
 }
 
 void exit_like(const Outcome& outcome) {

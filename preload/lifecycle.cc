@@ -12,6 +12,7 @@
 #include <new>
 
 #include "base/clock.h"
+#include "base/function_ref.h"
 #include "base/options.h"
 #include "base/syscall.h"
 #include "collectors/control.h"
@@ -38,6 +39,17 @@ constexpr int64_t kPollIntervalNs = 200 * kNsPerMs;
 // another id.
 constinit std::atomic<long> unfinished_process{0};
 
+constinit std::atomic<bool> files_are_kept{false};
+
+// False if there is no such thread.
+bool run_on_collector_thread(FunctionRef<void()> task) {
+  std::atomic<bool> is_taken{false};
+  collectors::Quiescence().on_each_thread([&] {
+    if (!is_taken.exchange(true)) task();
+  });
+  return is_taken;
+}
+
 void poll() {
   telemetry::serve_channel([](telemetry::Request request) {
     if (request == telemetry::Request::kCollect)
@@ -62,7 +74,9 @@ void write_files() {
     telemetry::publish_exit();
     collectors::flag_unreachable_now();
   }
-  outputs.finish();
+  const auto finish = [&] { outputs.finish(); };
+  if (!files_are_kept || !preload::can_reach_collector() || !run_on_collector_thread(finish))
+    finish();
 }
 
 void finish() {
@@ -102,7 +116,15 @@ void unlock_after_fork() {
   telemetry::profile_lock().unlock();
 }
 
+void keep_files_open(telemetry::Loss loss) {
+  Outputs* outputs = Outputs::get();
+  if (outputs == nullptr) return;
+  collectors::start_threads();
+  files_are_kept = run_on_collector_thread([&] { outputs->keep_open(loss); });
+}
+
 void start_in_child() {
+  files_are_kept = false;
   telemetry::restart_counts();
   telemetry::restart_profile_in_child();
   if (Outputs* outputs = Outputs::get()) {

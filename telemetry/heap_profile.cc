@@ -3,6 +3,7 @@
 #include <fcntl.h>
 
 #include "base/proc.h"
+#include "base/service_thread.h"
 #include "base/syscall.h"
 #include "telemetry/output_file.h"
 #include "telemetry/profile.h"
@@ -49,8 +50,11 @@ void write_heap_profile(Document& document) {
 
 void for_each_file_mapping(FunctionRef<void(std::string_view)> visit) {
   with_spare_descriptors([&] {
+    // Only the collector's threads still have /proc after a chroot.
     const long maps =
-        sys::call(SYS_openat, AT_FDCWD, "/proc/thread-self/maps", O_RDONLY | O_CLOEXEC);
+        ServiceThread::is_current()
+            ? proc::open("thread-self/maps")
+            : sys::call(SYS_openat, AT_FDCWD, "/proc/thread-self/maps", O_RDONLY | O_CLOEXEC);
     if (maps < 0) return maps;
     proc::for_each_line(static_cast<int>(maps), [&](std::string_view line) {
       if (line.find(" /") != std::string_view::npos) visit(line);

@@ -58,6 +58,14 @@ bool is_device_or_pipe(const char* path) {
   return sys::call(SYS_newfstatat, AT_FDCWD, path, &status, 0) == 0 && !S_ISREG(status.st_mode);
 }
 
+bool is_in_private_folder(std::string_view path) {
+  FixedText<PATH_MAX> folder;
+  folder << std::string_view(path.data(), path.rfind('/') + 1);
+  struct stat status {};
+  return sys::call(SYS_newfstatat, AT_FDCWD, folder.c_str(), &status, 0) == 0 &&
+         status.st_uid == sys::call(SYS_geteuid) && (status.st_mode & (S_IWGRP | S_IWOTH)) == 0;
+}
+
 }  // namespace
 
 OutputFile::OutputFile(std::string_view variable, std::string_view pattern,
@@ -116,22 +124,26 @@ long OutputFile::open() {
   return descriptor;
 }
 
-long OutputFile::write(std::string_view text, KeptDescriptor* kept) {
+void OutputFile::keep_open(Loss loss) {
+  if (stream_ >= 0 || !(written_ || owned())) return;
+  Path path;
+  expand(path);
+  if (written_ || loss == Loss::kRoot || is_in_private_folder(path.view())) {
+    kept_.get([this] { return open(); });
+  }
+}
+
+long OutputFile::write(std::string_view text) {
   if (stream_ >= 0) {
     written_ = true;
     return write_all(ProgramDescriptor(stream_).get(), text);
   }
-  if (kept != nullptr && ServiceThread::is_current()) return write_all(kept->get(), text);
-  return with_spare_descriptors([&] {
-    const int descriptor = static_cast<int>(open());
-    const long result = write_all(descriptor, text);
-    if (descriptor >= 0) sys::call(SYS_close, descriptor);
-    return result;
-  });
+  return write_through(
+      kept_, [this] { return open(); }, text);
 }
 
-void OutputFile::append(std::string_view text, KeptDescriptor* kept) {
-  const long result = write(text, kept);
+void OutputFile::append(std::string_view text) {
+  const long result = write(text);
   if (result == 0 || complained_.exchange(true)) return;
   Path path;
   expand(path);
@@ -154,6 +166,16 @@ long write_all(int descriptor, std::string_view text) {
     text.remove_prefix(std::max(bytes, 0L));
   }
   return 0;
+}
+
+long write_through(KeptDescriptor& kept, FunctionRef<long()> open, std::string_view text) {
+  if (ServiceThread::is_current()) return write_all(kept.get(open), text);
+  return with_spare_descriptors([&] {
+    const int descriptor = static_cast<int>(open());
+    const long result = write_all(descriptor, text);
+    if (descriptor >= 0) sys::call(SYS_close, descriptor);
+    return result;
+  });
 }
 
 long with_spare_descriptors(FunctionRef<long()> write) {

@@ -1,5 +1,5 @@
-// A file that the user named in an option. It is opened for each write, by a path made absolute at
-// start-up, so the program never sees a descriptor and may close its own or change directory.
+// A file that the user named in an option. Its path is made absolute at start-up, and only the
+// collector's threads keep it open, so the program may close descriptors or change directory.
 //
 // The first process to read the option owns the name. Any other appends ".PID" to it, unless it has
 // a %p. Programs that the owner starts learn of it from a mark, "%oPID", on the variable's value.
@@ -17,6 +17,9 @@
 
 namespace g1gc::telemetry {
 
+// What the program is about to give up.
+enum class Loss { kUser, kRoot };
+
 class OutputFile {
  public:
   // `pattern` is the value of `variable`, and empty if the file is not wanted.
@@ -29,12 +32,12 @@ class OutputFile {
   // Replaces the variable in `environment` by one with the absolute path and the owner's mark.
   void bequeath(char** environment) const;
 
-  // The first write of a process empties the file, and the first failure prints a line. On the
-  // collector's threads `kept`, if given, stands in for open().
-  void append(std::string_view text, KeptDescriptor* kept = nullptr);
+  // The first write of a process empties the file, and the first failure prints a line.
+  void append(std::string_view text);
 
-  // A descriptor or a negative errno value.
-  long open();
+  // On the collector's thread: opens the file now, unless the program can later do so as whoever
+  // it becomes. Creating it would then only stand in the way of a program that it executes.
+  void keep_open(Loss loss);
 
   void restart_in_child();
 
@@ -43,11 +46,13 @@ class OutputFile {
 
   std::string_view pattern() const;
   void expand(Path& path) const;
-  long write(std::string_view text, KeptDescriptor* kept);
+  long open();
+  long write(std::string_view text);
 
   std::string_view variable_;
   std::string_view program_;
   Path setting_;  // VARIABLE=PATTERN%oPID
+  KeptDescriptor kept_;
   size_t pattern_end_ = 0;
   pid_t owner_ = 0;
   int stream_ = -1;  // The program's descriptor, for names such as "stderr".
@@ -58,6 +63,9 @@ class OutputFile {
 
 // Returns zero or a negative errno value.
 long write_all(int descriptor, std::string_view text);
+
+// The same, through `kept` on the collector's threads, and otherwise by opening and closing.
+long write_through(KeptDescriptor& kept, FunctionRef<long()> open, std::string_view text);
 
 // Runs `write`, which returns zero or a negative errno value, and once more with a descriptor table
 // of its own if the program's is full.

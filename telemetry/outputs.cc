@@ -35,16 +35,15 @@ bool any_wanted() {
 }
 
 // A daemon can outlive g1gc, whose process id, and so this path, may then be another's.
-long append_to_results(const char* path, std::string_view text) {
+long open_results() {
+  const char* path = options().results_path.data();
   std::array<char, 64> link{};
   sys::call(SYS_readlinkat, AT_FDCWD, path, link.data(), link.size() - 1);
   if (!is_memory_file(link.data(), kResultsName)) return -ENOENT;
-  const long descriptor = sys::call(SYS_openat, AT_FDCWD, path, O_WRONLY | O_APPEND | O_CLOEXEC);
-  if (descriptor < 0) return descriptor;
-  const long result = write_all(static_cast<int>(descriptor), text);
-  sys::call(SYS_close, descriptor);
-  return result;
+  return sys::call(SYS_openat, AT_FDCWD, path, O_WRONLY | O_APPEND | O_CLOEXEC);
 }
+
+constinit KeptDescriptor kept_results{open_results};
 
 }  // namespace
 
@@ -85,23 +84,26 @@ void Outputs::restart_in_child() {
   next_state_ns_ = subject_.epoch_ns + kMinimumStateIntervalNs;
 }
 
+void Outputs::keep_open(Loss loss) {
+  for (OutputFile* file : {&log_, &recording_, &statistics_, &profile_}) file->keep_open(loss);
+  if (!options().results_path.empty()) kept_results.get();
+}
+
 void Outputs::log(FunctionRef<void(Text&)> write_lines) {
-  static constinit KeptDescriptor kept{[] { return instance.load()->log_.open(); }};
   if (!log_.wanted()) return;
   Lines lines;
   if (!log_.written()) log_format_.write_header(lines);
   write_lines(lines);
-  log_.append(lines.view(), &kept);
+  log_.append(lines.view());
 }
 
 void Outputs::record(std::string_view lines) {
-  static constinit KeptDescriptor kept{[] { return instance.load()->recording_.open(); }};
   if (!recording_.written()) {
     Lines start;
     write_start_record(start, subject_);
-    recording_.append(start.view(), &kept);
+    recording_.append(start.view());
   }
-  recording_.append(lines, &kept);
+  recording_.append(lines);
 }
 
 void Outputs::write(const Configuration& configuration) {
@@ -149,8 +151,8 @@ void Outputs::save_state(StateKind kind) {
   write_state_record(state, subject_, kind);
   if (to_recording) record(state.view());
   if (options().results_path.empty()) return;
-  with_spare_descriptors(
-      [&] { return append_to_results(options().results_path.data(), state.view()); });
+  write_through(
+      kept_results, [] { return open_results(); }, state.view());
 }
 
 // Ever more rarely, so that the files stay small, and within a fiftieth of the time.

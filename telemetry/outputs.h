@@ -23,6 +23,9 @@ class Outputs {
   void start(char** environment);
   void restart_in_child();
 
+  // On the collector's thread, which must then be the one to finish().
+  void keep_open(Loss loss);
+
   void write(const Configuration& configuration);
   void write(const Pause& pause);
   void write(const Cycle& cycle);

@@ -15,6 +15,7 @@
 #include "base/seccomp.h"
 #include "base/syscall.h"
 #include "collectors/control.h"
+#include "preload/lifecycle.h"
 #include "preload/next.h"
 #include "preload/process/call.h"
 #include "preload/process_calls.h"
@@ -59,6 +60,7 @@ long change_namespaces(const Call& call, int flags) {
 
 // Our threads share the program's root, and keep /proc open.
 long change_root(const Call& call) {
+  lifecycle::keep_files_open(telemetry::Loss::kRoot);
   collectors::start_threads();
   const Quiescence quiet;
   quiet.on_each_thread([] { scanner::open_root_sources(); });
@@ -131,10 +133,12 @@ std::optional<long> make_privilege_call(const Call& call) {
   if (!can_reach_collector()) return std::nullopt;
   switch (call.number) {
     case SYS_setuid:
-    case SYS_setgid:
     case SYS_setreuid:
-    case SYS_setregid:
     case SYS_setresuid:
+      lifecycle::keep_files_open(telemetry::Loss::kUser);
+      return change_every_thread(call);
+    case SYS_setgid:
+    case SYS_setregid:
     case SYS_setresgid:
     case SYS_setgroups:
     case SYS_capset:

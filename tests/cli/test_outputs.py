@@ -46,6 +46,14 @@ def test_statistics_are_written_however_the_program_exits(preloaded, compiled, t
     assert statistics["hidden_pointer_frees"] == statistics["invalid_frees"] == 0
 
 
+@pytest.mark.skipif(os.geteuid() != 0, reason="needs privileges to give up")
+@pytest.mark.parametrize("ending", ["setuid", "chroot"])
+def test_files_are_written_after_privileges_are_given_up(tool, compiled, tmp_path, ending):
+    result = tool("leaks", "--stats", "stats", "--", compiled("service.c"), ending, stdin="10\n")
+    assert "leaked 10000 bytes" in result.stderr and "service.c" in result.stderr
+    assert json.loads((tmp_path / "stats").read_text())["bytes"]["unreachable"] >= 10_000
+
+
 def test_children_write_files_of_their_own(preloaded, compiled, tmp_path):
     preloaded("env", compiled("family.c"), G1GC_RECORD="run", G1GC_STATS="stats")
     assert len(list(tmp_path.glob("stats.*"))) == 2 and (tmp_path / "stats").exists()

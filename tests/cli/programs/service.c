@@ -19,6 +19,8 @@ int main(int argc, char** argv) {
   const char* ending = argc > 1 ? argv[1] : "return";
   REQUIRE(chdir("/") == 0);
   closefrom(0);
+  if (strcmp(ending, "setuid") == 0) REQUIRE(setuid(65534) == 0);
+  if (strcmp(ending, "chroot") == 0) REQUIRE(chroot("/dev") == 0);
   if (strcmp(ending, "_exit") == 0) _exit(0);
   if (strcmp(ending, "_Exit") == 0) _Exit(0);
   if (strcmp(ending, "quick_exit") == 0) quick_exit(0);
