@@ -18,6 +18,7 @@ namespace {
 
 constexpr int64_t kReportBytes = 32 * kKiB;
 constexpr uint16_t kFirstRefillSlots = 4;
+constexpr size_t kPrefetchedBytes = 4 * kKiB;
 
 // libc frees a few blocks on behalf of a thread after its destructors have run. A cache made for
 // those would never be given back.
@@ -72,6 +73,13 @@ size_t claim_slots(Span& span, uint16_t& cursor, size_t wanted, CachedSlot* end)
     wanted -= index - first;
   }
   cursor = static_cast<uint16_t>(index);
+  // The next refill will clear what follows, if it is as empty.
+  if (index < span.blocks && states[index] == state::kStale) {
+    const size_t bytes = std::min((end - out) * block_bytes, kPrefetchedBytes);
+    for (size_t offset = 0; offset < bytes; offset += 64) {
+      __builtin_prefetch(blocks + index * block_bytes + offset, 1, 2);
+    }
+  }
   span.free_blocks.fetch_sub(static_cast<int32_t>(end - out), std::memory_order_relaxed);
   return end - out;
 }

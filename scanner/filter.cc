@@ -2,11 +2,11 @@
 // a pointer may lie. Highway compiles this file once for each instruction set.
 #include "scanner/filter.h"
 
+#include <algorithm>
 #include <array>
 #include <cstring>
 
 #include "base/address_map.h"
-#include "heap/tables.h"
 
 #define HWY_DISABLE_PCLMUL_AES
 #define HWY_DISABLE_F16C
@@ -23,74 +23,76 @@ namespace {
 namespace hn = hwy::HWY_NAMESPACE;
 
 constexpr size_t kSignatureOffset = 5;
-constexpr size_t kStep = kFilterReadBytes - sizeof(uintptr_t);  // Words that start in one read.
-constexpr size_t kRangesAhead = 12;
-constexpr size_t kBytesAhead = 1024;
+constexpr size_t kWindowBytes = 64;
+constexpr size_t kStep = kWindowBytes - sizeof(uintptr_t);  // Words that start in one window.
+constexpr size_t kRangesAhead = 16;
+constexpr size_t kBytesAhead = 2048;
 
-// Bit n is set if the word at `address + n` has the signature, whatever its bit 47.
+// Bit n is set if byte `address + n` is the signature, whatever the tag's bit in it.
+template <size_t kBytes>
 HWY_INLINE uint64_t signature_bits(uintptr_t address) {
-  const hn::CappedTag<uint8_t, kFilterReadBytes> tag;
+  const hn::CappedTag<uint8_t, kBytes> tag;
   uint64_t bits = 0;
-  for (size_t lane = 0; lane < kFilterReadBytes; lane += hn::Lanes(tag)) {
+  for (size_t lane = 0; lane < kBytes; lane += hn::Lanes(tag)) {
     const auto bytes = hn::LoadU(tag, pointer_to<const uint8_t>(address + lane));
-    const auto equal =
-        hn::Eq(hn::And(bytes, hn::Set(tag, 0x7f)), hn::Set(tag, address_map::kHeapSignature));
+    // Doubling drops the top bit.
+    const auto equal = hn::Eq(hn::Add(bytes, bytes), hn::Set(tag, 2 * address_map::kHeapSignature));
     uint64_t part = 0;
     hn::StoreMaskBits(tag, equal, reinterpret_cast<uint8_t*>(&part));
     bits |= part << lane;
   }
-  return bits >> kSignatureOffset;
+  return bits;
 }
 
-struct Sieve {
-  uintptr_t heap_begin;
-  size_t heap_bytes;
-  Candidate* out;
-
-  HWY_INLINE void offer(uint64_t word, Range source) {
-    const uintptr_t address = word & Candidate::kAddressMask;
-    out->word = word;
-    out += static_cast<size_t>(address - heap_begin < heap_bytes) &
-           static_cast<size_t>(address - source.begin >= source.bytes());
+// Bit n of `starts` stands for the word at `address + n`.
+HWY_INLINE Candidate* take(uintptr_t address, uint64_t starts, Range source, Candidate* out) {
+  for (; starts != 0; starts &= starts - 1) {
+    uint64_t word = 0;
+    std::memcpy(&word, pointer_to(address + __builtin_ctzll(starts)), sizeof word);
+    if (HWY_UNLIKELY((word & Candidate::kAddressMask) - source.begin < source.bytes())) continue;
+    out++->word = word;
+    // Blocks start at multiples of 16.
+    if (HWY_UNLIKELY((word & 8) != 0)) out++->word = word + 8;
   }
+  return out;
+}
 
-  HWY_INLINE void take(uintptr_t address, uint64_t bits, Range source) {
-    for (; bits != 0; bits &= bits - 1) {
-      uint64_t word = 0;
-      std::memcpy(&word, pointer_to(address + __builtin_ctzll(bits)), sizeof word);
-      offer(word, source);
-      // Blocks start at multiples of 16.
-      if (HWY_UNLIKELY((word & 8) != 0) && !source.contains(word & Candidate::kAddressMask)) {
-        offer(word + 8, source);
-      }
-    }
-  }
+// Reads from both ends, so as to touch no cache line that the range does not.
+HWY_INLINE Candidate* sift_short(Range range, Candidate* out) {
+  static_assert(kWindowBytes == 2 * kFilterReadBytes);
+  const size_t second = std::max(range.bytes(), kFilterReadBytes) - kFilterReadBytes;
+  const uint64_t bits = signature_bits<kFilterReadBytes>(range.begin) |
+                        signature_bits<kFilterReadBytes>(range.begin + second) << second;
+  const uint64_t whole_words = (uint64_t{1} << (range.bytes() - kOverlapBytes)) - 1;
+  return take(range.begin, bits >> kSignatureOffset & whole_words, range, out);
+}
 
-  HWY_INLINE void sift(Range range) {
-    if (range.bytes() <= kFilterReadBytes) {
-      const uint64_t whole_words = (uint64_t{1} << (range.bytes() - kOverlapBytes)) - 1;
-      take(range.begin, signature_bits(range.begin) & whole_words, range);
-      return;
-    }
-    const uintptr_t last = range.end - kFilterReadBytes;
-    uintptr_t address = range.begin;
-    for (; address < last; address += kStep) {
-      __builtin_prefetch(pointer_to(address + kBytesAhead));
-      take(address, signature_bits(address) & ((uint64_t{1} << kStep) - 1), range);
-    }
-    take(address, (signature_bits(last) & ((uint64_t{2} << kStep) - 1)) >> (address - last), range);
+HWY_NOINLINE Candidate* sift_long(Range range, Candidate* out) {
+  const uintptr_t last = range.end - kWindowBytes;
+  uintptr_t address = range.begin;
+  for (; address < last; address += kStep) {
+    __builtin_prefetch(pointer_to(address + kBytesAhead));
+    const uint64_t starts = signature_bits<kWindowBytes>(address) >> kSignatureOffset;
+    out = take(address, starts & ((uint64_t{1} << kStep) - 1), range, out);
   }
-};
+  const uint64_t starts = signature_bits<kWindowBytes>(last) >> kSignatureOffset;
+  return take(address, (starts & ((uint64_t{2} << kStep) - 1)) >> (address - last), range, out);
+}
 
 [[maybe_unused]] Candidate* filter(std::span<const Range> ranges, Candidate* out) {
-  Sieve sieve{heap::bounds.begin, heap::heap_bytes(), out};
-  for (size_t i = 0; i < ranges.size(); ++i) {
-    if (i + kRangesAhead < ranges.size()) {
-      __builtin_prefetch(pointer_to(ranges[i + kRangesAhead].begin));
+  const Range* const end = ranges.data() + ranges.size();
+  for (const Range* next = ranges.data(); next != end; ++next) {
+    if (end - next > static_cast<ptrdiff_t>(kRangesAhead)) {
+      __builtin_prefetch(pointer_to(next[kRangesAhead].begin));
     }
-    if (ranges[i].bytes() > kOverlapBytes) sieve.sift(ranges[i]);
+    const Range range = *next;
+    if (HWY_LIKELY(range.bytes() - sizeof(uintptr_t) <= kStep)) {
+      out = sift_short(range, out);
+    } else if (range.bytes() > kWindowBytes) {
+      out = sift_long(range, out);
+    }
   }
-  return sieve.out;
+  return out;
 }
 
 }  // namespace

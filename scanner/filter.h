@@ -9,7 +9,7 @@
 
 namespace g1gc::scanner {
 
-// A word that lies within the heap's bounds once its tag is dropped. It need not name a block.
+// A word that has the heap's signature. It need not name a block, nor even lie within the heap.
 //
 //   63 ........ 47   46 ........ 0
 //   tag              address
@@ -26,7 +26,7 @@ struct Candidate {
 inline constexpr size_t kOverlapBytes = sizeof(uintptr_t) - 1;
 
 // Reading a range may touch this many bytes from its start, however short it is.
-inline constexpr size_t kFilterReadBytes = 64;
+inline constexpr size_t kFilterReadBytes = 32;
 
 constexpr size_t max_candidates(size_t scanned_bytes) { return 2 * scanned_bytes + 2; }
 

@@ -45,13 +45,17 @@ Tracer* Tracer::of_worker(size_t worker) {
 }
 
 template <Target kTarget>
-bool Tracer::mark(const Candidate* end) {
+G1GC_NOINLINE bool Tracer::mark(const Candidate* end) {
   const uintptr_t heap_begin = heap::bounds.begin;
+  const size_t unit_count = heap::unit_count();
   Range* top = top_;
   bool saw_young = false;
   for (const Candidate* next = buffers_->candidates.data(); next != end; ++next) {
     const Candidate candidate = *next;
     const size_t unit_index = (candidate.address() - heap_begin) / heap::kUnitBytes;
+    if (unit_index >= unit_count) [[unlikely]] {
+      continue;
+    }
     const heap::UnitFlags flags = heap::flags_at(unit_index);
     if ((flags & target_flag(kTarget)) == 0) continue;
     const heap::Unit& unit = heap::unit_at(unit_index);
@@ -70,7 +74,7 @@ bool Tracer::mark(const Candidate* end) {
       block = heap::span_of(unit).range();
     }
     __builtin_prefetch(pointer_to(block.begin), 0, 2);
-    __builtin_prefetch(pointer_to(block.begin + kFilterReadBytes - 1), 0, 2);
+    __builtin_prefetch(pointer_to(std::min(block.end - 1, block.begin + 64)), 0, 2);
     top->begin = block.begin;
     top->end = block.end;
     ++top;

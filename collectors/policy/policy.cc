@@ -11,7 +11,11 @@ using telemetry::Cause;
 constexpr size_t kPatienceBytes = 96 * kMiB;
 
 constexpr size_t kProbeEdenBytes = 4 * kMiB;
-constexpr size_t kSmallestProbeStepBytes = 128 * kMiB;
+
+// Probes come when the heap has grown by half, within these bounds, or by an eighth if that is
+// more.
+constexpr size_t kSmallestProbeStepBytes = 24 * kMiB;
+constexpr size_t kUsualProbeStepBytes = 128 * kMiB;
 
 // How far the heap may pass its target before marking counts as unable to keep up.
 constexpr size_t kSmallestOverrunBytes = 256 * kMiB;
@@ -149,7 +153,10 @@ void Policy::start_eden(const Situation& after, size_t bytes) {
                     : bytes;
   eden_trigger_bytes_ = after.eden_bytes + eden_bytes_;
   if (!abilities_.young) return;
-  probe_trigger_bytes_ = after.used_bytes + std::max(after.used_bytes / 8, kSmallestProbeStepBytes);
+  probe_trigger_bytes_ =
+      after.used_bytes +
+      std::max(after.used_bytes / 8,
+               std::clamp(after.used_bytes / 2, kSmallestProbeStepBytes, kUsualProbeStepBytes));
 }
 
 size_t Policy::expected_reuse_bytes(const Situation& now) const {
