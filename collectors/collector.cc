@@ -132,8 +132,9 @@ void Collector::act(policy::Decision decision) {
     case Action::kYoung:
       if (cycle_.phase() == Cycle::Phase::kAwaitingRemark) return pause_for_remark();
       return pause_for_young(decision.cause);
-    case Action::kResumeYoung:
-      return pause_to_resume_young(decision.cause);
+    case Action::kProbe:
+    case Action::kPromote:
+      return pause_to_promote(decision.cause, decision.action == Action::kProbe);
     case Action::kStartCycle:
       return pause_to_start_cycle(decision.cause);
     case Action::kThrottle:
@@ -188,9 +189,13 @@ bool Collector::collect_young(Pause& pause, bool promotes_all) {
   return true;
 }
 
-void Collector::promote_all(Pause& pause) {
-  generations_.promote_all(pause, {.keeps_barrier_on = workshop_.barrier != nullptr});
-  policy_.record_promotion_of_all(situation());
+void Collector::promote_all(Pause& pause, bool probes) {
+  generations_.promote_all(pause, {0, workshop_.barrier != nullptr, cycle_.notes_cards()});
+  if (probes) {
+    policy_.record_probe_start(situation());
+  } else {
+    policy_.record_promotion(situation());
+  }
 }
 
 void Collector::pause_for_young(Cause cause) {
@@ -205,10 +210,10 @@ void Collector::pause_for_young(Cause cause) {
   publish(pause);
 }
 
-void Collector::pause_to_resume_young(Cause cause) {
+void Collector::pause_to_promote(Cause cause, bool probes) {
   Pause pause(workshop_, next_id_++, PauseKind::kYoung, cause);
   if (!begin(pause, false, true)) return;
-  promote_all(pause);
+  promote_all(pause, probes);
   publish(pause);
 }
 
@@ -221,7 +226,7 @@ void Collector::pause_to_start_cycle(Cause cause) {
   const bool was_generational = barrier_is_on_;
   if (!begin(pause, true, workshop_.barrier != nullptr)) return;
   if (!was_generational) {
-    promote_all(pause);
+    promote_all(pause, true);
   } else if (!collect_young(pause, on_snapshot)) {
     return;
   }
@@ -379,7 +384,8 @@ void Collector::follow_limits() {
 void Collector::follow_policy() {
   const policy::Situation now = situation();
   const bool is_stressed = options().stress_bytes != 0;
-  if (barrier_is_on_ && (is_stopped_ || (!policy_.runs_young(now.cycle_running) && !is_stressed))) {
+  if (barrier_is_on_ &&
+      (is_stopped_ || (!policy_.needs_barrier(now.cycle_running) && !is_stressed))) {
     if (workshop_.barrier != nullptr) heap::disarm_heap(*workshop_.barrier);
     barrier_is_on_ = false;
   }

@@ -54,7 +54,7 @@ class Collector {
  private:
   void act(policy::Decision decision);
   void pause_for_young(telemetry::Cause cause);
-  void pause_to_resume_young(telemetry::Cause cause);
+  void pause_to_promote(telemetry::Cause cause, bool probes);
   void pause_to_start_cycle(telemetry::Cause cause);
   void pause_for_remark();
   void pause_for_full(telemetry::Cause cause, bool only_flags);
@@ -62,7 +62,7 @@ class Collector {
 
   bool begin(Pause& pause, bool needs_all_roots, bool keeps_barrier_on);
   bool collect_young(Pause& pause, bool promotes_all);
-  void promote_all(Pause& pause);
+  void promote_all(Pause& pause, bool probes);
   void publish(Pause& pause);
   void skip();
   bool advance_cycle(Interrupt interrupt, bool is_hurried);

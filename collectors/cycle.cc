@@ -64,6 +64,7 @@ bool Cycle::start(Pause& pause, MarkingKind marking, bool withholds_holes) {
 
   phase_ = Phase::kMarking;
   outcome_ = {};
+  card_pass_.restart(on_snapshot ? 0 : heap::unit_count());
   start_ns_ = now_ns();
   scan_pause_roots();
   if (!on_snapshot) {
@@ -101,7 +102,6 @@ void Cycle::scan_pause_roots() {
 
 // One round over the roots that can wait, the noted cards and the queue.
 bool Cycle::mark(Interrupt interrupt, size_t workers) {
-  Shares units(marking_ == MarkingKind::kCards ? heap::unit_count() : 0, kShareUnits);
   std::atomic<bool> is_complete{true};
   const auto seed = [&](Tracer& tracer) {
     // Cards come last, since the program may write them again before the queue is drained.
@@ -112,7 +112,7 @@ bool Cycle::mark(Interrupt interrupt, size_t workers) {
     while (goes_on()) {
       if (const Range* piece = later_roots_.take()) {
         tracer.scan(*piece);
-      } else if (!units.take_one(rescan)) {
+      } else if (!card_pass_.take_one(rescan)) {
         return;
       }
     }
@@ -149,6 +149,7 @@ void Cycle::remark(Pause& pause, int64_t deadline_ns) {
   }
   const auto is_late = [&] { return now_ns() > deadline_ns; };
   scan_pause_roots();
+  card_pass_.restart(heap::unit_count());
   if (!mark(is_late, workshop_.gang.size())) {
     phase_ = Phase::kMarking;
     return;

@@ -95,7 +95,8 @@ class Cycle {
   bool withholds_holes_ = false;
   scanner::Trace trace_{scanner::Target::kCycle};
   RangeWork pause_roots_;
-  RangeWork later_roots_;  // Tracked or inherited ones, which need no pause.
+  RangeWork later_roots_;                      // Tracked or inherited ones, which need no pause.
+  scanner::Shares card_pass_{0, kShareUnits};  // One pass, however often it is interrupted.
   PageVector<Range> unreadable_;
   Snapshot snapshot_;
   size_t mark_table_bytes_ = 0;

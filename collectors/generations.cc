@@ -100,6 +100,11 @@ Fate Generations::judge(Generation generation) {
 }
 
 SweepCounts Generations::sweep(const heap::SweepRules& rules, const Plan& plan) {
+  return rewrite_spans(rules, plan, [&](Span& span) { return heap::sweep_span(span, rules); });
+}
+
+SweepCounts Generations::rewrite_spans(const heap::SweepRules& rules, const Plan& plan,
+                                       FunctionRef<SweepCounts(Span&)> rewrite) {
   const bool leaves_young = rules.tenuring_threshold != 0;
   const heap::Card promotion_bits = (leaves_young ? heap::card::kRemembered : 0) |
                                     (plan.notes_cards_for_cycle ? heap::card::kRescan : 0);
@@ -108,7 +113,7 @@ SweepCounts Generations::sweep(const heap::SweepRules& rules, const Plan& plan) 
   workshop_.gang.run(workshop_.gang.size(), [&](size_t worker) {
     units.take_all([&](size_t first, size_t end) {
       heap::for_each_span(spans_of(rules.generation), first, end, [&](Span& span) {
-        const SweepCounts counts = heap::sweep_span(span, rules);
+        const SweepCounts counts = rewrite(span);
         totals[worker].add(span, counts);
         const bool promotes =
             counts.promoted != 0 || (rules.fate == Fate::kFlag && counts.dead != 0);
@@ -141,7 +146,7 @@ void Generations::settle() {
 void Generations::forget_remembered() {
   remembered_roots_.clear();
   trusts_tracked_roots_ = true;
-  heap::clear_all_cards();
+  heap::clear_cards(heap::card::kRemembered);
 }
 
 bool Generations::collect_young(Pause& pause, const Plan& plan, policy::YoungResult& result) {
@@ -205,21 +210,16 @@ bool Generations::collect_all(Pause& pause, const Plan& plan, bool only_flags,
 }
 
 void Generations::promote_all(Pause& pause, const Plan& plan) {
-  Shares units(heap::unit_count(), kShareUnits);
-  std::array<Totals, scanner::kMaxWorkers> totals{};
-  workshop_.gang.run(workshop_.gang.size(), [&](size_t worker) {
-    units.take_all([&](size_t first, size_t end) {
-      heap::for_each_span(unit_flag::kYoung, first, end,
-                          [&](Span& span) { totals[worker].add(span, heap::promote_span(span)); });
-    });
-  });
-  for (const Totals& part : std::span(totals).first(workshop_.gang.size()))
-    part.account(Fate::kFlag);
-  workshop_.survivor_bytes = 0;
+  if (plan.notes_cards_for_cycle) {
+    heap::harvest_cards(*workshop_.barrier, heap::card::kRescan);
+  } else if (plan.keeps_barrier_on) {
+    heap::arm_spans(*workshop_.barrier, 0);
+  }
+  pause.event.cards_ns = pause.lap_ns();
+  rewrite_spans({Generation::kYoung, Fate::kFlag, 0}, plan,
+                [](Span& span) { return heap::promote_span(span); });
   forget_remembered();
   pause.event.sweep_ns = pause.lap_ns();
-  if (plan.keeps_barrier_on) heap::arm_spans(*workshop_.barrier, 0);
-  pause.event.cards_ns = pause.lap_ns();
   if (options().verify) verifier::note_pause_end();
 }
 

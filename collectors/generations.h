@@ -49,6 +49,8 @@ class Generations {
   void keep_remembered_roots();
   heap::Fate judge(heap::Generation generation);
   heap::SweepCounts sweep(const heap::SweepRules& rules, const Plan& plan);
+  heap::SweepCounts rewrite_spans(const heap::SweepRules& rules, const Plan& plan,
+                                  FunctionRef<heap::SweepCounts(heap::Span&)> rewrite);
   static void settle();
   void forget_remembered();
 

@@ -56,13 +56,8 @@ void mark_cards(Range pages, Card bits) {
   }
 }
 
-void clear_all_cards() {
-  for (size_t unit = 0, count = unit_count(); unit < count; ++unit) {
-    // Reading first leaves the pages of an unused table untouched.
-    if (lane_bits(matching(load_group(unit_cards(unit)), UINT8_MAX, 0)) != 0xffff) {
-      store_group(unit_cards(unit), StateGroup{});
-    }
-  }
+void clear_cards(Card bit) {
+  for_each_card(bit, 0, unit_count(), [&](size_t page) { unit_cards(0)[page] &= ~bit; });
 }
 
 size_t harvest_cards(Barrier& barrier, Card bits) {

@@ -19,7 +19,7 @@ inline constexpr Card kRescan = 2;      // For the running cycle.
 }  // namespace card
 
 void mark_cards(Range pages, Card bits);
-void clear_all_cards();
+void clear_cards(Card bit);
 
 // The rest are for pauses.
 

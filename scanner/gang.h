@@ -66,7 +66,12 @@ class Gang {
 // Hands out consecutive shares of [0, count) to whoever asks.
 class Shares {
  public:
-  Shares(size_t count, size_t share) : count_(count), share_(share) {}
+  constexpr Shares(size_t count, size_t share) : count_(count), share_(share) {}
+
+  void restart(size_t count) {
+    count_ = count;
+    next_ = 0;
+  }
 
   template <class Work>
   void take_all(Work work) {

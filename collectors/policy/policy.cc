@@ -48,12 +48,12 @@ Decision Policy::decide(const Situation& now) const {
   const size_t old_bytes = young_pays_ ? now.used_bytes - now.eden_bytes : now.used_bytes;
   if (old_bytes >= whole_heap_trigger_bytes()) return collect_whole_heap(now, Cause::kOccupancy);
   if (young_dead_bytes_ >= old_.volume_bytes()) return collect_whole_heap(now, Cause::kVolume);
-  return {young_pays_ ? Action::kYoung : Action::kResumeYoung};
+  return {young_pays_ ? Action::kYoung : Action::kProbe};
 }
 
 Decision Policy::decide_in_cycle(const Situation& now) const {
   const Triggers due = triggers(now);
-  if (now.eden_bytes >= due.eden_bytes) return {Action::kYoung};
+  if (now.eden_bytes >= due.eden_bytes) return {young_pays_ ? Action::kYoung : Action::kPromote};
   if (now.used_bytes < due.used_bytes) return {};
   const size_t overrun = std::max(old_.room_bytes(), kSmallestOverrunBytes);
   const bool throttling_failed =
@@ -88,9 +88,9 @@ size_t Policy::whole_heap_trigger_bytes() const {
 
 Triggers Policy::triggers(const Situation& now) const {
   Triggers result;
-  if (is_first_ || runs_young(now.cycle_running)) result.eden_bytes = eden_trigger_bytes_;
+  if (is_first_ || needs_barrier(now.cycle_running)) result.eden_bytes = eden_trigger_bytes_;
   if (now.cycle_running) {
-    const size_t eden = runs_young(true) ? eden_bytes_ : 0;
+    const size_t eden = needs_barrier(true) ? eden_bytes_ : 0;
     result.used_bytes = std::max(old_.target_bytes() + eden, throttle_floor_bytes_);
   } else if (!young_pays_ && !is_first_) {
     result.used_bytes = std::min(whole_heap_trigger_bytes(), probe_trigger_bytes_);
@@ -125,7 +125,11 @@ void Policy::record_young(const YoungResult& result, const Situation& after) {
   start_eden(after, young_.eden_bytes(after.used_bytes));
 }
 
-void Policy::record_promotion_of_all(const Situation& after) {
+void Policy::record_promotion(const Situation& after) {
+  start_eden(after, young_.eden_bytes(after.used_bytes));
+}
+
+void Policy::record_probe_start(const Situation& after) {
   is_first_ = false;
   // On probation: one fruitless collection ends it.
   young_pays_ = abilities_.young;

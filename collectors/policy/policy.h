@@ -18,7 +18,7 @@ namespace g1gc::policy {
 struct Abilities {
   bool young = false;
   bool concurrent = false;
-  bool marks_by_cards = false;  // A cycle then needs young collections while it marks.
+  bool marks_by_cards = false;  // A cycle then needs the barrier.
   double ns_per_written_card = 0;
 };
 
@@ -32,7 +32,8 @@ struct Situation {
 enum class Action : uint8_t {
   kNone,
   kYoung,
-  kResumeYoung,  // Promote everything without a trace, and turn the barrier on.
+  kProbe,    // Promote everything without a trace, turn the barrier on, and try a small eden.
+  kPromote,  // The same for a cycle's sake, so that its remark meets few young blocks.
   kStartCycle,
   kThrottle,  // Hold the program up briefly, so that the cycle ends in time.
   kFull,
@@ -65,12 +66,13 @@ class Policy {
 
   // `after` is the situation as the pause ended.
   void record_young(const YoungResult& result, const Situation& after);
-  void record_promotion_of_all(const Situation& after);
+  void record_probe_start(const Situation& after);
+  void record_promotion(const Situation& after);
   void record_whole_heap(const WholeHeapResult& result, const Situation& after);
   void record_throttle(const Situation& now);
 
   // Whether the barrier should be on.
-  bool runs_young(bool cycle_running) const {
+  bool needs_barrier(bool cycle_running) const {
     return young_pays_ || (cycle_running && abilities_.marks_by_cards);
   }
 
