@@ -208,7 +208,11 @@ void Cycle::release_region(size_t region, bool withholds_holes) {
     span.change_flags(0, unit_flag::kInCycle);
     if (is_old && withholds_holes && span.free_count() != 0) heap::withhold(span);
     if (!withholds_holes) heap::offer(span);
-    heap::reconsider(span);
+    if (span.stale) {
+      heap::settle_swept(span);
+    } else {
+      heap::reconsider(span);
+    }
   });
 }
 

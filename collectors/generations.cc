@@ -139,7 +139,7 @@ void Generations::settle() {
   const Locked locked(heap::heap_lock);
   heap::for_each_span(unit_flag::kSwept, [](Span& span) {
     span.change_flags(0, unit_flag::kSwept);
-    heap::reconsider(span);
+    heap::settle_swept(span);
   });
 }
 

@@ -33,6 +33,9 @@ class SpanList {
 };
 
 constinit std::array<SpanList, kBinCount> listed{};
+// Per bin: rises with each new span that a sweep empties, and falls faster with each that lives.
+constinit std::array<int8_t, kBinCount> transience{};
+constexpr int kMostTransience = 32;
 constinit bool marker_running = false;
 constinit std::atomic<bool> young_collections_run{false};
 
@@ -52,7 +55,9 @@ bool is_worth_listing(const Span& span, size_t free_blocks) {
 
 Span* make_span(size_t bin) {
   const SizeClass& size_class = class_of_bin(bin);
-  const std::optional<size_t> first = find_units(size_class.span_units, kUnitBytes);
+  const std::optional<size_t> first = transience[bin] > kMostTransience / 4
+                                          ? find_transient_units(size_class.span_units)
+                                          : find_units(size_class.span_units, kUnitBytes);
   if (!first) return nullptr;
   bool stale = false;
   for (size_t i = 0; i < size_class.span_units; ++i) stale = stale || is_stale(*first + i);
@@ -144,6 +149,15 @@ void reconsider(Span& span) {
   } else if (span.place != Place::kWithheld) {
     move_to(span, is_worth_listing(span, free_blocks) ? Place::kListed : Place::kUnlisted);
   }
+}
+
+void settle_swept(Span& span) {
+  if (span.age <= 1 && span.place != Place::kOwned && !span.unit().is_humongous()) {
+    int8_t& score = transience[span.unit().bin];
+    const int step = span.free_count() == span.blocks ? 1 : -2;
+    score = static_cast<int8_t>(std::clamp(score + step, 0, kMostTransience));
+  }
+  reconsider(span);
 }
 
 void withhold(Span& span) {

@@ -26,6 +26,9 @@ void describe_span(Span& span, const Unit& unit, size_t units, UnitFlags flags);
 // Lists, unlists or dissolves a span as its free slots warrant. Owned spans stay as they are.
 void reconsider(Span& span);
 
+// The same after a sweep. It also learns which bins have spans that die whole.
+void settle_swept(Span& span);
+
 // Keeps a span that no thread owns away from allocation, until offer().
 void withhold(Span& span);
 void offer(Span& span);

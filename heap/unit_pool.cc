@@ -22,6 +22,9 @@ constinit size_t peak_resident_units = 0;
 constinit size_t idle_units = 0;  // Free and resident.
 constinit std::atomic<size_t> expected_reuse_bytes{0};
 
+constexpr size_t kNoRegion = SIZE_MAX;
+constinit size_t transient_region = kNoRegion;
+
 // No region outside these bounds has such a unit.
 constinit size_t first_free_region = 0;
 constinit size_t first_idle_region = 0;
@@ -120,6 +123,29 @@ std::optional<size_t> find_units(size_t count, size_t alignment) {
   const Fit fit = first_fit<free_mask>(first_free_region, region_count(), count, alignment);
   if (!fit.found && !extend_to(fit.first + count)) return std::nullopt;
   return fit.first;
+}
+
+std::optional<size_t> find_transient_units(size_t count) {
+  if (transient_region != kNoRegion) {
+    size_t first_region = transient_region;
+    const Fit fit = first_fit<free_mask>(first_region, transient_region + 1, count, kUnitBytes);
+    if (fit.found) return fit.first;
+  }
+  transient_region = kNoRegion;
+  // From the top, since other spans take the lowest units.
+  for (size_t index = end_idle_region; index > first_idle_region; --index) {
+    if (region_at(index - 1).free == ~0U && region_at(index - 1).resident != 0) {
+      transient_region = index - 1;
+      return transient_region * kRegionUnits;
+    }
+  }
+  const size_t in_use = resident_bytes() - idle_bytes();
+  if (idle_bytes() > std::max(kToleratedIdleBytes, in_use / 32))
+    return find_units(count, kUnitBytes);
+  const std::optional<size_t> first = find_units(kRegionUnits, kRegionBytes);
+  if (!first) return find_units(count, kUnitBytes);
+  transient_region = *first / kRegionUnits;
+  return first;
 }
 
 bool make_available(size_t first, size_t count) {

@@ -26,6 +26,10 @@ enum class Density : bool { kUnknown, kDense };
 // Finds `count` free units at an address aligned to `alignment` bytes, growing the heap if need be.
 std::optional<size_t> find_units(size_t count, size_t alignment);
 
+// The same for a span that will probably die whole. It keeps such spans in regions of their own,
+// which stay on huge pages, need no barrier and can be left out of a snapshot.
+std::optional<size_t> find_transient_units(size_t count);
+
 // Whether these particular units are free, or could be made so by growing the heap.
 bool make_available(size_t first, size_t count);
 

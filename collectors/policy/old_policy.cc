@@ -36,7 +36,10 @@ void OldPolicy::record(const WholeHeapResult& result, size_t young_dead_bytes) {
   const size_t growth = result.live_bytes - std::min(result.live_bytes, live_bytes_);
   const bool fruitless = result.dead_bytes < std::max(growth / 8, result.live_bytes / 32);
   fruitless_looks_ = fruitless ? std::min(fruitless_looks_ + 1, 3U) : 0;
-  assume_live(result.live_bytes, !fruitless || young_dead_bytes > growth);
+  // A program that builds and drops large structures is caught now with them, now without. A target
+  // that followed each dip would only bring on a cycle that finds little.
+  const size_t steadied = std::min(live_bytes_ - live_bytes_ / 16, result.live_bytes / 2 * 3);
+  assume_live(std::max(result.live_bytes, steadied), !fruitless || young_dead_bytes > growth);
 
   const bool too_slow = ratio(result.held_up_ns, result.interval_ns) > kMaxHeldUpShare;
   relief_ = std::clamp(relief_ * (too_slow ? 1.1 : 0.95), 1.0, kMaxRelief);
@@ -54,7 +57,7 @@ size_t OldPolicy::room_bytes() const {
     const double factor = kBackOffFactors[back_off_];
     room = has_probes_
                ? factor * std::max(growth_ * live, kSmallestProbedStepBytes)
-               : std::max(1.5 * room, std::min(factor * growth_ * live, kWidestUnprobedStepBytes));
+               : std::max(1.25 * room, std::min(factor * growth_ * live, kWidestUnprobedStepBytes));
   }
   if (limit_bytes_ != 0) {
     const double left = kUsableShareOfLimit * real(limit_bytes_) - live;
@@ -72,7 +75,7 @@ size_t OldPolicy::marking_start_bytes() const {
     return static_cast<size_t>(by_limit > live ? std::min(by_limit, by_room) : by_room);
   }
   const double needed = grown_per_live_byte_.high() * std::max(live, real(kMiB));
-  return static_cast<size_t>(live + std::clamp(room - needed, 0.25 * room, 0.9 * room));
+  return static_cast<size_t>(live + std::clamp(room - needed, 0.5 * room, 0.9 * room));
 }
 
 bool OldPolicy::is_near_limit(size_t used_bytes) const {
