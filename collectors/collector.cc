@@ -236,6 +236,7 @@ void Collector::pause_to_start_cycle(Cause cause) {
       heap::ledger.aged.get() - std::min(heap::ledger.aged.get(), workshop_.survivor_bytes);
   publish(pause);
   if (!started) return pause_for_full(cause, false);
+  policy_.record_cycle_start(situation());
   running_cycle_ = {next_id_++, cause, pause.event.end_ns, 0, tenured, 0};
   publish_cycle(CyclePhase::kStarted);
 }

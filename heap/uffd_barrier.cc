@@ -5,6 +5,9 @@
 // a move or a replacement; the scan then fails, and all that is populated is reported. A page that
 // is neither present nor swapped holds zeros, and is not armed, so that untouched memory needs no
 // page tables.
+#include <algorithm>
+#include <utility>
+
 #include "base/pagemap.h"
 #include "base/write_watch.h"
 #include "heap/barrier.h"
@@ -18,11 +21,14 @@ class UffdBarrier final : public Barrier {
   bool works() { return watch_.works(); }
 
   void harvest(Range pages, FunctionRef<void(Range)> on_written) override {
-    // Mappings that are watched while we have no descriptor are the program's to watch.
-    if (watch_.is_open() && arm(pages, pagemap::kWritten, on_written)) return;
-    // The whole heap at once, since enrolling part of a mapping would split it.
-    watch_.enroll(extent());
-    if (!watch_.is_open() || !arm(pages, 0, on_written)) on_written(pages);
+    // Or one new mapping at its end would make a long run count as written.
+    if (const Range heap = extent(); watch_.is_open() && enrolled_end_ != heap.end) {
+      watch_.enroll({std::max(std::exchange(enrolled_end_, heap.end), heap.begin), heap.end});
+    }
+    for (uintptr_t begin = pages.begin; begin < pages.end;) {
+      const uintptr_t end = std::min(align_up(begin + 1, kLongestRunBytes), pages.end);
+      harvest_run({std::exchange(begin, end), end}, on_written);
+    }
   }
 
   void disarm(Range pages) override {
@@ -34,11 +40,28 @@ class UffdBarrier final : public Barrier {
   BarrierKind kind() const override { return BarrierKind::kUffd; }
 
  private:
+  // Bounds what one replaced mapping costs.
+  static constexpr size_t kLongestRunBytes = 64 * kMiB;
+
+  // The whole heap at once, since enrolling part of a mapping would split it.
+  void enroll() {
+    enrolled_end_ = extent().end;
+    watch_.enroll(extent());
+  }
+
+  void harvest_run(Range pages, FunctionRef<void(Range)> on_written) {
+    // Mappings that are watched while we have no descriptor are the program's to watch.
+    if (watch_.is_open() && arm(pages, pagemap::kWritten, on_written)) return;
+    enroll();
+    if (!watch_.is_open() || !arm(pages, 0, on_written)) on_written(pages);
+  }
+
   static bool arm(Range pages, uint64_t categories, FunctionRef<void(Range)> visit) {
     return pagemap::scan(pages, {.with = categories, .arm = true, .must_be_watched = true}, visit);
   }
 
   WriteWatch watch_;
+  uintptr_t enrolled_end_ = 0;
 };
 
 constinit UffdBarrier barrier;

@@ -53,7 +53,10 @@ Decision Policy::decide(const Situation& now) const {
 
 Decision Policy::decide_in_cycle(const Situation& now) const {
   const Triggers due = triggers(now);
-  if (now.eden_bytes >= due.eden_bytes) return {young_pays_ ? Action::kYoung : Action::kPromote};
+  if (now.eden_bytes >= due.eden_bytes) {
+    if (young_pays_) return {Action::kYoung};
+    return {now.used_bytes >= probe_trigger_bytes_ ? Action::kProbe : Action::kPromote};
+  }
   if (now.used_bytes < due.used_bytes) return {};
   const size_t overrun = std::max(old_.room_bytes(), kSmallestOverrunBytes);
   const bool throttling_failed =
@@ -90,8 +93,7 @@ Triggers Policy::triggers(const Situation& now) const {
   Triggers result;
   if (is_first_ || needs_barrier(now.cycle_running)) result.eden_bytes = eden_trigger_bytes_;
   if (now.cycle_running) {
-    const size_t eden = needs_barrier(true) ? eden_bytes_ : 0;
-    result.used_bytes = std::max(old_.target_bytes() + eden, throttle_floor_bytes_);
+    result.used_bytes = std::max(throttle_start_bytes_, throttle_floor_bytes_);
   } else if (!young_pays_ && !is_first_) {
     result.used_bytes = std::min(whole_heap_trigger_bytes(), probe_trigger_bytes_);
   }
@@ -125,8 +127,18 @@ void Policy::record_young(const YoungResult& result, const Situation& after) {
   start_eden(after, young_.eden_bytes(after.used_bytes));
 }
 
+// The target may be stale, so every cycle gets some room.
+void Policy::record_cycle_start(const Situation& after) {
+  const size_t eden = needs_barrier(true) ? young_.eden_bytes(after.used_bytes) : 0;
+  throttle_start_bytes_ =
+      std::max(old_.target_bytes(), after.used_bytes + old_.room_bytes() / 8) + eden;
+  throttle_floor_bytes_ = 0;
+}
+
 void Policy::record_promotion(const Situation& after) {
+  const size_t probe_trigger = probe_trigger_bytes_;
   start_eden(after, young_.eden_bytes(after.used_bytes));
+  probe_trigger_bytes_ = probe_trigger;
 }
 
 void Policy::record_probe_start(const Situation& after) {
@@ -141,7 +153,6 @@ void Policy::record_whole_heap(const WholeHeapResult& result, const Situation& a
   old_.record(result, young_dead_bytes_);
   is_first_ = false;
   young_dead_bytes_ = 0;
-  throttle_floor_bytes_ = 0;
   if (!result.is_concurrent) start_eden(after, young_.eden_bytes(after.used_bytes));
 }
 

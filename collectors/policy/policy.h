@@ -67,6 +67,7 @@ class Policy {
   // `after` is the situation as the pause ended.
   void record_young(const YoungResult& result, const Situation& after);
   void record_probe_start(const Situation& after);
+  void record_cycle_start(const Situation& after);
   void record_promotion(const Situation& after);
   void record_whole_heap(const WholeHeapResult& result, const Situation& after);
   void record_throttle(const Situation& now);
