@@ -95,7 +95,8 @@ G1GC_ALWAYS_INLINE long dispatch(Care care, const void* function, Arguments& arg
   if (care.mask != Care::kNone || care.awaited != Care::kNone) {
     return call_with_signal_set(care, function, arguments, call);
   }
-  if (care.is_ioctl && static_cast<uint32_t>(arguments[1]) == UFFDIO_API) yield_userfaultfd();
+  if (care.is_ioctl && _IOC_TYPE(arguments[1]) == UFFDIO)
+    note_userfaultfd_request(arguments[1], arguments[2]);
   if (care.wait_options != Care::kNone && !NoStop::active() &&
       (arguments[care.wait_options] & (__WALL | __WCLONE)) != 0) {
     return call_without_snapshot(care, function, arguments, call);

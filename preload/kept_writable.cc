@@ -10,6 +10,7 @@
 #include "heap/mprotect_barrier.h"
 #include "preload/next.h"
 #include "scanner/kernel_buffers.h"
+#include "scanner/lent.h"
 #include "scanner/signal_masks.h"
 #include "scanner/thread_record.h"
 
@@ -78,7 +79,10 @@ G1GC_WRAPPER int swapcontext(ucontext_t* saved, const ucontext_t* resumed) noexc
 G1GC_WRAPPER int sigaltstack(const stack_t* stack, stack_t* previous) noexcept {
   const scanner::KernelCallScope scope({{}, {sys::to_word(previous)}});
   const int result = G1GC_NEXT(sigaltstack)(stack, previous);
-  if (result == 0 && stack != nullptr) keep_writable(stack->ss_sp);
+  if (result == 0 && stack != nullptr) {
+    keep_writable(stack->ss_sp);
+    scanner::lend_for_thread(scanner::ThreadLoan::kSignalStack, stack->ss_sp);
+  }
   return result;
 }
 

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <array>
+#include <cstdint>
 #include <optional>
 
 namespace g1gc::preload {
@@ -11,7 +12,7 @@ namespace g1gc::preload {
 // is a negative errno value on failure. Does nothing, and returns nothing, for any other number.
 std::optional<long> make_process_call(long number, const std::array<long, 6>& arguments);
 
-// The program is about to use a userfaultfd of its own, and a mapping can have only one.
-void yield_userfaultfd();
+// Before an ioctl on a userfaultfd of the program's own.
+void note_userfaultfd_request(uint32_t request, uintptr_t argument);
 
 }  // namespace g1gc::preload

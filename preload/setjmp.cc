@@ -1,6 +1,6 @@
-// glibc scrambles rbp in a jmp_buf, which may hold its only copy while a coroutine is parked. So a
-// plain copy goes into the second word of the saved signal mask. The kernel's mask has one word,
-// and even the short buffer of pthread_cleanup_push reaches that far.
+// glibc scrambles rbp and rsp in a jmp_buf, which may hold their only copies while a coroutine is
+// parked. So plain copies go into two words of the saved signal mask that neither the kernel nor
+// libc fills. Even the short buffer of pthread_cleanup_push reaches that far.
 #include "preload/jump_wrapper.h"
 #include "preload/next.h"
 
@@ -16,7 +16,8 @@ void* bind(JumpTarget& target, long /*buffer*/, long /*saves_mask*/, long /*unus
 }  // namespace
 }  // namespace g1gc::preload
 
-#define G1GC_WRAP(name) G1GC_JUMP_WRAPPER(name, "mov %rbp, 80(%rdi)", g1gc::preload::bind<#name>)
+#define G1GC_WRAP(name) \
+  G1GC_JUMP_WRAPPER(name, "mov %rbp, 80(%rdi); mov %rsp, 96(%rdi)", g1gc::preload::bind<#name>)
 
 G1GC_WRAP(setjmp)
 G1GC_WRAP(_setjmp)

@@ -52,6 +52,8 @@ void note_success(long number, const Arguments& arguments) {
                             address_of(pointer_to<siginfo_t>(arguments[at + 1])->si_ptr));
   } else if (number == SYS_sigaltstack && arguments[0] != 0) {
     keep_writable(pointer_to<stack_t>(arguments[0])->ss_sp);
+    scanner::lend_for_thread(scanner::ThreadLoan::kSignalStack,
+                             pointer_to<stack_t>(arguments[0])->ss_sp);
   }
 }
 

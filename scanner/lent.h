@@ -26,6 +26,10 @@ inline void lend_written(int descriptor, const void* buffer, size_t bytes) {
 inline constexpr int kAnySignal = 0;
 void lend_to_signal(int signal, uintptr_t value);
 
+// What the kernel keeps for each thread, until it is replaced or the thread ends.
+enum class ThreadLoan : uint8_t { kSignalStack, kRobustList, kIdAddress, kCount };
+void lend_for_thread(ThreadLoan loan, const void* value);
+
 enum class Borrower : uint8_t { kEpoll = 1, kTimer, kMessageQueue, kAio };
 
 // Where the kernel keeps a value until told otherwise, such as one entry of one epoll instance.

@@ -96,6 +96,12 @@ std::optional<long> make_lending_call(const Call& call) {
     case SYS_io_uring_enter:
       scanner::io_uring::observe(call.integer(0));
       return std::nullopt;  // It may block, which the caller knows how to do.
+    case SYS_set_robust_list:
+      scanner::lend_for_thread(scanner::ThreadLoan::kRobustList, call.pointer<void>(0));
+      return std::nullopt;
+    case SYS_set_tid_address:
+      scanner::lend_for_thread(scanner::ThreadLoan::kIdAddress, call.pointer<void>(0));
+      return std::nullopt;
     case SYS_io_destroy:
       scanner::kernel_aio::note_destroyed(call.word(0));
       return std::nullopt;

@@ -1,4 +1,6 @@
 // The program's own changes to its mappings.
+#include <linux/userfaultfd.h>
+#include <sys/ioctl.h>
 #include <sys/mman.h>
 #include <sys/shm.h>
 
@@ -8,6 +10,7 @@
 #include "collectors/control.h"
 #include "heap/heap.h"
 #include "preload/process/call.h"
+#include "preload/process_calls.h"
 #include "scanner/roots/clean_files.h"
 #include "scanner/roots/io_uring.h"
 #include "scanner/roots/notes.h"
@@ -49,7 +52,10 @@ long map(Call call) {
     scanner::notes::unreadable_heap.add(pages.clipped_to(address_map::kHeap));
   }
   const long result = call.perform();
-  if (!sys::failed(result) && (flags & MAP_SHARED) != 0) {
+  if (sys::failed(result)) return result;
+  // The kernel comes down to our addresses only once some 80 TiB are taken.
+  if ((flags & MAP_FIXED) == 0) note_placement(pages_at(result, call.word(1)));
+  if ((flags & MAP_SHARED) != 0) {
     scanner::io_uring::note_mapping(call.integer(4), call.word(5), result);
   }
   return result;
@@ -105,6 +111,20 @@ void note_advice(Range pages, int advice) {
 }
 
 }  // namespace
+
+void note_userfaultfd_request(uint32_t request, uintptr_t argument) {
+  if (request != UFFDIO_REGISTER || argument == 0 || !can_reach_collector()) return;
+  const uffdio_range& range = pointer_to<uffdio_register>(argument)->range;
+  // A scan would wait for the program's handler, which is stopped.
+  if (pages_at(range.start, range.len).overlaps(address_map::kHeap)) {
+    collectors::stop_reclaiming("the program handles the page faults of its heap blocks");
+  }
+  // A mapping can have only one userfaultfd. Ours end with our threads.
+  if (sys::refused(SYS_userfaultfd)) return;
+  const collectors::Quiescence quiet;
+  sys::refuse(SYS_userfaultfd, EBUSY);
+  quiet.retire_threads();
+}
 
 void note_pinned(std::span<const iovec> buffers) {
   if (buffers.data() == nullptr) return;

@@ -18,7 +18,6 @@
 #include "preload/lifecycle.h"
 #include "preload/next.h"
 #include "preload/process/call.h"
-#include "preload/process_calls.h"
 #include "scanner/roots.h"
 
 namespace g1gc::preload {
@@ -156,19 +155,9 @@ std::optional<long> make_privilege_call(const Call& call) {
       return change_namespaces(call, call.integer(1) == 0 ? ~0 : call.integer(1));
     case SYS_landlock_restrict_self:
       return change_alone(call);
-    case SYS_userfaultfd:
-      yield_userfaultfd();
-      return call.perform();
     default:
       return std::nullopt;
   }
-}
-
-void yield_userfaultfd() {
-  if (sys::refused(SYS_userfaultfd) || !can_reach_collector()) return;
-  const Quiescence quiet;
-  sys::refuse(SYS_userfaultfd, EBUSY);
-  quiet.retire_threads();
 }
 
 }  // namespace g1gc::preload

@@ -61,9 +61,7 @@ class Gathering {
     complete_ &= exposure::expose(notes::unreadable_heap.get(), exposed_);
 
     add_roots(scope);
-    // Stacks change too often to be worth tracking, and what is tracked must stay readable.
-    for (const Range range : exposed_) complete_ &= left_out_.add(range);
-    if (complete_) tracking::adopt(untracked_, left_out_);
+    track_more();
     result.roots = {roots_.data(), roots_.size()};
     result.written = {written_.data(), written_.size()};
     return complete_;
@@ -147,6 +145,18 @@ class Gathering {
     io_uring::forget_unmapped();
     kernel_aio::reap_all();
     add({requests::unfinished()});
+  }
+
+  // Stacks have to be cut, and what is tracked must stay readable.
+  void track_more() {
+    for (const StoppedThread& thread : stopped_threads()) {
+      complete_ &= left_out_.add({thread.stack_pointer, thread.stack_pointer + 1});
+    }
+    for (const Range range : exposed_) {
+      tracking::distrust(range);
+      complete_ &= left_out_.add(range);
+    }
+    if (complete_) tracking::adopt(untracked_, left_out_);
   }
 
   size_t pauses_ = 0;

@@ -1,13 +1,14 @@
 // Values that the kernel keeps until the program replaces or deletes them, in a hash table with
 // linear probing. Closing a descriptor ends its loans unseen; they stay until its number is used in
 // the same way again, which bounds them.
+#include <array>
 #include <atomic>
-#include <span>
 #include <utility>
 
 #include "base/page_vector.h"
 #include "scanner/lent.h"
 #include "scanner/roots/loans.h"
+#include "scanner/signal_actions.h"
 
 namespace g1gc::scanner {
 namespace {
@@ -90,6 +91,13 @@ void unlock_loans() {
   const uint64_t mask = mask_before_fork;
   loans::lock.unlock();
   SignalBlock::end(mask);
+}
+
+void lend_for_thread(ThreadLoan loan, const void* value) {
+  // A thread's variables are roots for as long as it lives.
+  static G1GC_THREAD_LOCAL std::array<const void* volatile, static_cast<size_t>(ThreadLoan::kCount)>
+      values{};
+  if (!in_vfork_child) values[static_cast<size_t>(loan)] = value;
 }
 
 uintptr_t lend(LoanPlace place, uintptr_t value) {

@@ -25,30 +25,33 @@ constinit bool is_allowed = false;
 constinit notes::Hull distrusted;
 constinit std::atomic<bool> is_forbidden{false};
 
+// The heap is watched too, by the barrier.
+bool scan_program_memory(Range range, const pagemap::Query& query, FunctionRef<void(Range)> visit) {
+  return pagemap::scan(range.clipped_to({0, address_map::kOurs.begin}), query, visit) &&
+         pagemap::scan(range.clipped_to({address_map::kOurs.end, mappings::kUserSpace.end}), query,
+                       visit);
+}
+
+// Whole mappings, since a part would split one for good.
 bool withdraw(Range pages) {
   if (pages.empty()) return true;
+  for (const uintptr_t edge : {pages.begin, pages.end - 1}) {
+    if (const auto mapping = mappings::containing(edge)) pages = pages.hull(mapping->range);
+  }
   bool complete = true;
-  return pagemap::scan(pages, {.with = pagemap::kWatched, .any_of = 0},
-                       [&](Range part) { complete &= watch.withdraw(part); }) &&
+  return scan_program_memory(pages, {.with = pagemap::kWatched, .any_of = 0},
+                             [&](Range part) { complete &= watch.withdraw(part); }) &&
          complete;
 }
 
-template <class Step>
-bool on_program_memory(Range range, Step step) {
-  return step(range.clipped_to({0, address_map::kOurs.begin})) &&
-         step(range.clipped_to({address_map::kOurs.end, mappings::kUserSpace.end}));
-}
-
+// A watched mapping can grow in place, so this looks everywhere.
 bool collect(RangeSet& written) {
   constexpr pagemap::Query kQuery{
       .with = pagemap::kWatched | pagemap::kWritten, .without = pagemap::kZero, .arm = true};
   bool stored = true;
-  return on_program_memory(distrusted.take(), withdraw) &&
-         on_program_memory({enrolled.begin()->begin, (enrolled.end() - 1)->end},
-                           [&](Range range) {
-                             return pagemap::scan(range, kQuery,
-                                                  [&](Range run) { stored &= written.add(run); });
-                           }) &&
+  return withdraw(distrusted.take()) &&
+         scan_program_memory(mappings::kUserSpace, kQuery,
+                             [&](Range run) { stored &= written.add(run) && enrolled.add(run); }) &&
          stored;
 }
 

@@ -29,6 +29,8 @@ int main(void) {
   int file = memfd_create("code", 0);
   REQUIRE(ftruncate(file, SIZE) == 0);
   void** patched = mmap(NULL, SIZE, PROT_READ, MAP_PRIVATE, file, 0);
+  void** extended = map_anonymous(2 * SIZE, MAP_PRIVATE);
+  REQUIRE(mprotect(&map_filled(extended, MAP_FIXED)[WORDS], SIZE, PROT_NONE) == 0);
   churn_bytes(128 * MIB);
 
   store_parcel(&stored[WORDS / 2], 1);
@@ -36,6 +38,8 @@ int main(void) {
   REQUIRE((grown = mremap(grown, SIZE, 4 * SIZE, MREMAP_MAYMOVE)) != MAP_FAILED);
   store_parcel(&map_filled(replaced, MAP_FIXED)[WORDS / 2], 3);
   store_parcel(&hidden[WORDS / 2], 4);
+  REQUIRE(munmap(&extended[WORDS], SIZE) == 0 && mremap(extended, SIZE, 2 * SIZE, 0) == extended);
+  store_parcel(&extended[WORDS + 1000], 7);
   REQUIRE(mprotect(patched, SIZE, PROT_READ | PROT_WRITE) == 0);
   store_parcel(&patched[WORDS / 2], 6);
   REQUIRE(mprotect(patched, SIZE, PROT_READ) == 0);
@@ -54,4 +58,5 @@ int main(void) {
   check_parcel(hidden[WORDS / 2], 4, "held in a protected mapping");
   check_parcel(stored[0], 5, "held in a mapping that the program watches");
   check_parcel(patched[WORDS / 2], 6, "patched into a read-only file");
+  check_parcel(extended[WORDS + 1000], 7, "held in a mapping that grew in place");
 }
