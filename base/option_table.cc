@@ -89,6 +89,8 @@ constexpr auto kTable = std::to_array<Option>({
     {.name = "G1GC_VERIFY", .kind = kSwitch, .number = kField<&Options::verify>, .words = kOffOn,
      .help = "Checks every collection with a second, simpler trace, and aborts naming a missed "
              "block and its referrer"},
+    {.name = "G1GC_CHECKING", .kind = kSwitch, .number = kField<&Options::checking>,
+     .words = kOffOn},
     {.name = "G1GC_RESULTS", .kind = kPath, .text = &Options::results_path},
 });
 // clang-format on

@@ -34,6 +34,7 @@ struct Options {
   size_t threads = 0;
   bool compact = false;
   size_t stress_bytes = 0;
+  bool checking = false;  // For g1gc check: stress only flags, at a pace that real work can bear.
   bool verify = false;
   size_t sample_bytes = 0;
   bool watch = false;

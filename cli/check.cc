@@ -63,7 +63,7 @@ std::string describe_success(const Evidence& evidence) {
       evidence.strength(), format_count(evidence.collections, "collection"),
       format_bytes(evidence.allocated_bytes), format_count(evidence.tested_blocks, "block"));
   if (evidence.strength() != "good") {
-    text += "g1gc: For more, give it more work, or collect more often, as with --stress 16k.\n";
+    text += "g1gc: For more, give it more work, or collect sooner, as with --stress 1k.\n";
   }
   if (evidence.unreachable_bytes != 0) {
     text += fmt::format(
@@ -79,7 +79,8 @@ std::string describe_success(const Evidence& evidence) {
 int check(CheckRequest request) {
   request.program.variables["G1GC_MODE"] = "audit";
   request.program.variables["G1GC_FREE"] = "honor";
-  request.program.set_default("G1GC_STRESS", "256k");
+  request.program.variables["G1GC_CHECKING"] = "on";
+  request.program.set_default("G1GC_STRESS", "32k");
   const Outcome outcome = launch_with_stacks(request.program, request.json);
   const Evidence evidence(outcome);
   const std::vector<Finding> findings = find_in(outcome.states, "hidden");

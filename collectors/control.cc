@@ -1,5 +1,6 @@
 #include "collectors/control.h"
 
+#include <algorithm>
 #include <atomic>
 
 #include "base/clock.h"
@@ -17,6 +18,7 @@ constinit Coordinator coordinator;
 constinit std::atomic<bool> has_first_trigger{false};
 constinit std::atomic<bool> has_stopped_reclaiming{false};
 constinit std::atomic<size_t> stress_bytes{0};
+constinit std::atomic<size_t> check_gap_bytes{0};
 
 // The child of a vfork, or of a fork that we did not see, has another id and leaves us alone.
 constinit std::atomic<long> home_process{0};
@@ -71,9 +73,12 @@ bool prepare_allocation(size_t size) {
 }
 
 void count_stress(size_t bytes) {
-  if ((stress_bytes += bytes) < options().stress_bytes) return;
+  if ((stress_bytes += bytes) < std::max(options().stress_bytes, check_gap_bytes.load())) return;
   stress_bytes = 0;
-  ask(request::kStress);
+  if (!options().checking) return ask(request::kStress);
+  // Tracing then costs in proportion to what is allocated, and long runs see fewer pauses.
+  check_gap_bytes = std::max(heap::ledger.used_bytes() / 4, heap::usage().allocated_bytes / 128);
+  ask(request::kFlag);
 }
 
 void collect_now(telemetry::Cause cause) {
