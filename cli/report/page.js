@@ -68,7 +68,7 @@ function showLeaks() {
     const callers = leak.stack.map(frame => frame.function).filter(name => name).slice(0, 4);
     byId("leaks").append(element("details",
       element("summary", element("b", formatBytes(leak.bytes)),
-        ` in ${formatCount(leak.blocks)} blocks: ${callers.join(" ← ") || "no symbols"}`),
+        ` in ${counted(leak.blocks, "block")}: ${callers.join(" ← ") || "no symbols"}`),
       element("pre", leak.stack.map(describeFrame).join("\n"))));
   }
 }

@@ -11,6 +11,7 @@ function element(tag, ...children) {
 
 const brief = value => String(Number(value.toPrecision(value < 1000 ? 3 : 4)));
 const formatCount = count => count.toLocaleString("en");
+const counted = (count, noun) => `${formatCount(count)} ${noun}${count === 1 ? "" : "s"}`;
 const formatMs = ms => (ms < 1000 ? `${brief(ms)} ms` : `${brief(ms / 1000)} s`);
 const formatPercent = share => `${brief(100 * share)}%`;
 

@@ -37,8 +37,8 @@ function drawRegions() {
   const regions = parseRegions(map);
   const colouring = COLOURINGS[byId("colouring").value];
   showLegend("region-legend", { ...colouring.legend, free: FREE_COLOUR });
-  byId("region-caption").textContent = `After GC(${id}), at ${formatMs(time)}: ${regions.length} ` +
-    `regions of ${formatBytes(data.region_bytes)}, each filled as far as it is in use.`;
+  byId("region-caption").textContent = `After GC(${id}), at ${formatMs(time)}: ` +
+    `${counted(regions.length, "region")} of ${formatBytes(data.region_bytes)}, filled as far as in use.`;
 
   // The heap never shrinks, so the last map sets a grid that holds still.
   const most = Math.max(parseRegions(data.maps.at(-1)[2]).length, regions.length, 1);

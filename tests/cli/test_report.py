@@ -55,7 +55,7 @@ def test_a_real_run_shows_its_leak_and_keeps_names_as_text(tool, compiled, page,
     find = page()
     assert find("program").text == MARKUP and browser.title.startswith(MARKUP)
     assert "leak" in find("leaks").text and "main" in find("leaks").text
-    assert "regions of 2 MiB" in find("region-caption").text
+    assert "of 2 MiB" in find("region-caption").text
     assert find("notes").text == ""
 
 
