@@ -12,6 +12,7 @@
 #include "scanner/kernel_buffers.h"
 #include "scanner/lent.h"
 #include "scanner/signal_masks.h"
+#include "scanner/stop_signal.h"
 #include "scanner/thread_record.h"
 
 // makecontext takes any number of arguments, so it is reached by a jump that leaves them in place.
@@ -54,6 +55,12 @@ bool involves_kernel(const pthread_mutexattr_t& attributes) {
 
 }  // namespace
 
+void note_signal_stack(const stack_t& stack) {
+  if ((stack.ss_flags & SS_DISABLE) != 0) return;
+  keep_writable(stack.ss_sp);
+  scanner::note_alternate_stack(stack.ss_size);
+}
+
 void note_allocation(const void* block, size_t size, const void* caller) {
   if (!heap::uses_mprotect() || !is_in_libc(caller)) return;
   // libc's own threads block every signal. Getting a record opens SIGSEGV.
@@ -80,7 +87,7 @@ G1GC_WRAPPER int sigaltstack(const stack_t* stack, stack_t* previous) noexcept {
   const scanner::KernelCallScope scope({{}, {sys::to_word(previous)}});
   const int result = G1GC_NEXT(sigaltstack)(stack, previous);
   if (result == 0 && stack != nullptr) {
-    keep_writable(stack->ss_sp);
+    note_signal_stack(*stack);
     scanner::lend_for_thread(scanner::ThreadLoan::kSignalStack, stack->ss_sp);
   }
   return result;

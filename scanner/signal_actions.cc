@@ -42,7 +42,9 @@ struct ClaimsLocked {
 };
 
 void run_handler(Handler handler, int signal, siginfo_t* info, void* context) {
-  const Awake awake(*static_cast<ucontext_t*>(context));
+  const auto& interrupted = *static_cast<ucontext_t*>(context);
+  shield_small_alternate_stack(interrupted);
+  const Awake awake(interrupted);
   handler(signal, info, context);
 }
 

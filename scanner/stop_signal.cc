@@ -1,5 +1,7 @@
 #include "scanner/stop_signal.h"
 
+#include <sys/auxv.h>
+
 #include <atomic>
 
 #include "base/no_stop.h"
@@ -15,6 +17,15 @@ namespace {
 constexpr int kOurMark = 0x67316763;  // In si_errno.
 
 constinit std::atomic<SignalAction::Handler> displaced_handler{nullptr};
+constinit std::atomic<uint64_t> stack_flag{SA_ONSTACK};
+
+// The kernel's frame and our own. Kernels that do not tell have no larger frame than AVX-512's.
+size_t handler_stack_bytes() {
+  const int error = errno;
+  const size_t frame_bytes = std::max(getauxval(AT_MINSIGSTKSZ), 4 * kKiB);
+  errno = error;
+  return frame_bytes + 2 * kKiB;
+}
 
 void stop_here() {
   run_blocked([] { return 0L; });
@@ -46,14 +57,29 @@ void remember(const SignalAction& action) {
 StopHandler install_stop_handler() {
   SignalAction found;
   if (!exchange_signal_action(kStopSignal, nullptr, &found)) return StopHandler::kUnavailable;
-  if (found.handler == on_stop_signal) return StopHandler::kInPlace;
+  if (found.handler == on_stop_signal && (found.flags & SA_ONSTACK) == stack_flag) {
+    return StopHandler::kInPlace;
+  }
   remember(found);
   // Faults stay open, for glibc's handler may write to a thread descriptor in the heap.
   const SignalAction ours =
-      SignalAction::of(on_stop_signal, SA_SIGINFO | SA_RESTART | SA_ONSTACK, ~signal_bit(SIGSEGV));
+      SignalAction::of(on_stop_signal, SA_SIGINFO | SA_RESTART | stack_flag, ~signal_bit(SIGSEGV));
   if (!exchange_signal_action(kStopSignal, &ours, &found)) return StopHandler::kUnavailable;
   remember(found);
   return StopHandler::kJustInstalled;
+}
+
+void note_alternate_stack(size_t bytes) {
+  if (bytes < handler_stack_bytes()) stack_flag = 0;
+}
+
+void shield_small_alternate_stack(const ucontext_t& context) {
+  constexpr size_t kProgramHandlerBytes = 8 * kKiB;
+  const Range stack = Range::of(context.uc_stack.ss_sp, context.uc_stack.ss_size);
+  if (stack.contains(address_of(&context)) &&
+      address_of(&context) - stack.begin < kProgramHandlerBytes + handler_stack_bytes()) {
+    change_signal_mask(SIG_BLOCK, signal_bit(kStopSignal));
+  }
 }
 
 bool exchange_displaced_action(const SignalAction* action, SignalAction& previous) {

@@ -18,6 +18,14 @@ enum class StopHandler : uint8_t { kInPlace, kJustInstalled, kUnavailable };
 // glibc replaces the handler at the program's first pthread_create, and drops our signals then.
 StopHandler install_stop_handler();
 
+// The handler runs on a thread's alternate stack, since its own may be a tiny coroutine's. Once the
+// program has set up an alternate stack that the handler would overflow, it never does.
+void note_alternate_stack(size_t bytes);
+
+// Call before running a handler of the program. If that has too little of an alternate stack left
+// to share it with ours, the thread takes no stop signal until it returns.
+void shield_small_alternate_stack(const ucontext_t& context);
+
 // For a program that sets this signal's action by a raw call, as some do for every signal. False if
 // our handler is not installed, so that the kernel has to be asked.
 bool exchange_displaced_action(const SignalAction* action, SignalAction& previous);
