@@ -55,6 +55,12 @@ G1GC_LIBC(waits(array(1, 2)), mq_receive)
 G1GC_BOTH(waits(array(1, 2)), mq_timedreceive)
 G1GC_LIBC(fills(), mq_getattr, mq_setattr)
 
+// Condition variables. glibc has two incompatible sets of these functions, so all of them go to the
+// current one, whichever the program was linked against.
+G1GC_LIBC(waits(), pthread_cond_wait, pthread_cond_timedwait, pthread_cond_clockwait, cnd_wait,
+          cnd_timedwait, pthread_barrier_wait)
+G1GC_LIBC(fills(nothing()), pthread_cond_signal, pthread_cond_broadcast, pthread_cond_destroy)
+
 // Reading
 G1GC_BOTH(waits(array(1, 2)), read, pread64, getdents64)
 G1GC_LIBC(waits(array(1, 2)), __read, __read_chk, pread, __pread64, __pread_chk, __pread64_chk,

@@ -28,30 +28,6 @@ void lend_message(int descriptor, const msghdr& message, size_t bytes) {
   scanner::lend_written(descriptor, {message.msg_iov, message.msg_iovlen}, bytes);
 }
 
-void lend_sent(Care::Sends sends, const Arguments& arguments, long result) {
-  const auto descriptor = static_cast<int>(arguments[0]);
-  const uintptr_t data = arguments[1];
-  switch (sends) {
-    case Care::Sends::kNothing:
-      break;
-    case Care::Sends::kBytes:
-      scanner::lend_written(descriptor, pointer_to(data), result);
-      break;
-    case Care::Sends::kVectors:
-      scanner::lend_written(descriptor,
-                            {pointer_to<iovec>(data), static_cast<uint32_t>(arguments[2])}, result);
-      break;
-    case Care::Sends::kMessage:
-      lend_message(descriptor, *pointer_to<msghdr>(data), result);
-      break;
-    case Care::Sends::kMessages:
-      for (const mmsghdr& sent : std::span(pointer_to<mmsghdr>(data), static_cast<int>(result))) {
-        lend_message(descriptor, sent.msg_hdr, sent.msg_len);
-      }
-      break;
-  }
-}
-
 G1GC_NOINLINE long call_with_buffers_open(Output output, const Arguments& arguments, Call call) {
   if (!scanner::tracks_kernel_buffers()) buffers_are_untracked = true;
   const scanner::KernelCallScope scope({output, arguments});
@@ -106,9 +82,8 @@ G1GC_ALWAYS_INLINE long dispatch(Care care, const void* function, Arguments& arg
 
 }  // namespace
 
-long call_with_care(Care care, void* function, Arguments& arguments) {
-  return dispatch(care, function, arguments,
-                  [&] { return std::apply(reinterpret_cast<AnyFunction>(function), arguments); });
+long call_with_care(Care care, scanner::PlainCall& call) {
+  return dispatch(care, reinterpret_cast<void*>(call.function), call.arguments, call);
 }
 
 long system_call_with_care(Care care, long number, Arguments& arguments) {
@@ -116,6 +91,30 @@ long system_call_with_care(Care care, long number, Arguments& arguments) {
   return dispatch(care, reinterpret_cast<void*>(function), arguments, [&] {
     return std::apply([&](auto... words) { return function(number, words...); }, arguments);
   });
+}
+
+void lend_sent(Care::Sends sends, const Arguments& arguments, long result) {
+  const auto descriptor = static_cast<int>(arguments[0]);
+  const uintptr_t data = arguments[1];
+  switch (sends) {
+    case Care::Sends::kNothing:
+      break;
+    case Care::Sends::kBytes:
+      scanner::lend_written(descriptor, pointer_to(data), result);
+      break;
+    case Care::Sends::kVectors:
+      scanner::lend_written(descriptor,
+                            {pointer_to<iovec>(data), static_cast<uint32_t>(arguments[2])}, result);
+      break;
+    case Care::Sends::kMessage:
+      lend_message(descriptor, *pointer_to<msghdr>(data), result);
+      break;
+    case Care::Sends::kMessages:
+      for (const mmsghdr& sent : std::span(pointer_to<mmsghdr>(data), static_cast<int>(result))) {
+        lend_message(descriptor, sent.msg_hdr, sent.msg_len);
+      }
+      break;
+  }
 }
 
 long set_errno_from(long result) {

@@ -4,6 +4,7 @@
 #include <atomic>
 #include <cstdint>
 
+#include "scanner/blocking.h"
 #include "scanner/kernel_buffers.h"
 
 namespace g1gc::preload {
@@ -26,21 +27,21 @@ struct Care {
   int8_t wait_options = kNone;    // Which must not find the snapshot process.
   bool is_ioctl = false;          // With which the program may set up a userfaultfd.
 
-  constexpr bool is_only_for_buffers() const {
-    return !blocks && mask == kNone && awaited == kNone;
+  constexpr bool looks_at_arguments() const {
+    return mask != kNone || awaited != kNone || wait_options != kNone || is_ioctl;
   }
 };
 
 // Set once it is known that the options need no buffer tracked.
 inline constinit std::atomic<bool> buffers_are_untracked{false};
 
-// All take integers and pointers only, and no more than six.
-using AnyFunction = long (*)(long, long, long, long, long, long);
-
-long call_with_care(Care care, void* function, Arguments& arguments);
+long call_with_care(Care care, scanner::PlainCall& call);
 
 // The same through libc's syscall().
 long system_call_with_care(Care care, long number, Arguments& arguments);
+
+// Call once `result` is known to be positive.
+void lend_sent(Care::Sends sends, const Arguments& arguments, long result);
 
 // Turns a negative errno value into libc's -1.
 long set_errno_from(long result);

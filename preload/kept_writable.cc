@@ -122,6 +122,14 @@ G1GC_WRAPPER int pthread_mutex_init(pthread_mutex_t* mutex,
   return G1GC_NEXT(pthread_mutex_init)(mutex, attributes);
 }
 
+G1GC_WRAPPER int pthread_cond_init(pthread_cond_t* condition,
+                                   const pthread_condattr_t* attributes) noexcept {
+  int sharing = PTHREAD_PROCESS_PRIVATE;
+  if (attributes != nullptr) pthread_condattr_getpshared(attributes, &sharing);
+  if (sharing == PTHREAD_PROCESS_SHARED) keep_writable(condition);
+  return G1GC_NEXT(pthread_cond_init)(condition, attributes);
+}
+
 G1GC_WRAPPER int sem_init(sem_t* semaphore, int shared, unsigned value) noexcept {
   if (shared != 0) keep_writable(semaphore);
   return G1GC_NEXT(sem_init)(semaphore, shared, value);

@@ -8,12 +8,18 @@ namespace {
 
 template <SymbolName kName, Care kCare, class... Words>
 G1GC_ALWAYS_INLINE long wrap(Words... words) {
-  void* function = next<kName>();
-  if (kCare.is_only_for_buffers() && buffers_are_untracked.load(std::memory_order_relaxed)) {
-    return reinterpret_cast<AnyFunction>(function)(words...);
+  void* address = next<kName>();
+  const auto function = reinterpret_cast<scanner::PlainCall::Function>(address);
+  const bool is_simple =
+      !kCare.looks_at_arguments() && buffers_are_untracked.load(std::memory_order_relaxed);
+  if (!kCare.blocks && is_simple) return function(words...);
+  scanner::PlainCall call{function, {words...}};
+  if (!is_simple || !is_in_libc(address)) return call_with_care(kCare, call);
+  const long result = scanner::call_blocked(call);
+  if (kCare.sends != Sends::kNothing && static_cast<int>(result) > 0) {
+    lend_sent(kCare.sends, call.arguments, result);
   }
-  Arguments arguments{words...};
-  return call_with_care(kCare, function, arguments);
+  return result;
 }
 
 }  // namespace

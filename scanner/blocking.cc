@@ -85,8 +85,9 @@ G1GC_ALWAYS_INLINE void enter(ThreadRecord& record, const StoppedThread& view) {
   }
 }
 
+template <class Call>
 G1GC_ALWAYS_INLINE long run_with_view(uintptr_t stack_pointer, Range registers,
-                                      StoppedThread::Frame frame, FunctionRef<long()> call) {
+                                      StoppedThread::Frame frame, const Call& call) {
   ThreadRecord* record = ThreadRecord::current();
   if (record == nullptr || NoStop::active()) return call();
   const StoppedThread view{.thread_pointer = address_of(__builtin_thread_pointer()),
@@ -98,6 +99,17 @@ G1GC_ALWAYS_INLINE long run_with_view(uintptr_t stack_pointer, Range registers,
   const long result = call();
   become_running();  // A handler may have moved this context to another thread.
   return result;
+}
+
+template <class Call>
+G1GC_ALWAYS_INLINE long run_from_here(const Call& call) {
+  return save_registers(&call, [](const void* argument, uintptr_t registers) {
+    const auto* return_address = pointer_to<uintptr_t>(registers + kSavedRegisterBytes);
+    return run_with_view(
+        registers, {registers, address_of(return_address)},
+        {return_address[0] - 1, address_of(return_address + 1), return_address[-2]},
+        *static_cast<const Call*>(argument));
+  });
 }
 
 // The kernel puts the vector registers above the general ones, and notes their size among them.
@@ -116,15 +128,9 @@ _Unwind_Reason_Code on_unwind() {
   return _URC_CONTINUE_UNWIND;
 }
 
-long run_blocked(FunctionRef<long()> call) {
-  return save_registers(&call, [](const void* argument, uintptr_t registers) {
-    const auto* caller =
-        pointer_to<uintptr_t>(registers + kSavedRegisterBytes);  // Its return address.
-    return run_with_view(registers, {registers, address_of(caller)},
-                         {caller[0] - 1, address_of(caller + 1), caller[-2]},
-                         *static_cast<const FunctionRef<long()>*>(argument));
-  });
-}
+long run_blocked(FunctionRef<long()> call) { return run_from_here(call); }
+
+long call_blocked(const PlainCall& call) { return run_from_here(call); }
 
 long run_blocked(const ucontext_t& interrupted, FunctionRef<long()> call) {
   const auto body = [&] {

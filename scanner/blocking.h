@@ -8,8 +8,11 @@
 
 #include <ucontext.h>
 
+#include <tuple>
+
 #include "base/function_ref.h"
 #include "base/futex.h"
+#include "scanner/kernel_buffers.h"
 #include "scanner/world.h"
 
 namespace g1gc::scanner {
@@ -17,6 +20,19 @@ namespace g1gc::scanner {
 // Runs `call`, which must not allocate or move pointers, and counts as stopped meanwhile, except
 // inside a NoStop. What it uses has to be in the caller's frame. Leaves errno to `call`.
 long run_blocked(FunctionRef<long()> call);
+
+// Any function that takes no more than six integers or pointers.
+struct PlainCall {
+  using Function = long (*)(long, long, long, long, long, long);
+
+  long operator()() const { return std::apply(function, arguments); }
+
+  Function function;
+  Arguments arguments;
+};
+
+// The same in the fewest frames. Each costs a mispredicted return after a system call.
+long call_blocked(const PlainCall& call);
 
 // The same for a signal handler, on behalf of the code that it interrupted.
 long run_blocked(const ucontext_t& interrupted, FunctionRef<long()> call);
