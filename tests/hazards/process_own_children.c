@@ -1,4 +1,6 @@
 // wait and SIGCHLD report the program's own children and no others.
+// env:
+// env: G1GC_BARRIER=none
 #include "hazard.h"
 
 static volatile sig_atomic_t notices, last_sender;
