@@ -15,13 +15,6 @@
 namespace g1gc::preload {
 namespace {
 
-template <class Predicate>
-const link_map& find_object(Predicate is_wanted) {
-  const link_map* object = _r_debug.r_map;
-  while (!is_wanted(*object)) object = object->l_next;
-  return *object;
-}
-
 // The protection of the segment that holds a library's symbols, which starts with its header.
 int first_segment_protection(const link_map& library) {
   const auto& header = *pointer_to<Elf64_Ehdr>(library.l_addr);
@@ -31,11 +24,8 @@ int first_segment_protection(const link_map& library) {
 }
 
 void redirect_libc() {
-  const link_map& ours =
-      find_object([](const link_map& object) { return object.l_ld == _DYNAMIC; });
-  const link_map& libc = find_object([](const link_map& object) {
-    return find_symbol(object, "gnu_get_libc_version") != nullptr;
-  });
+  const link_map& ours = own_object();
+  const link_map& libc = libc_object();
   const std::span<Elf64_Sym> table = symbols_of(libc);
   const Range pages = Range::of(table.data(), table.size_bytes()).pages_touched();
   const int protection = first_segment_protection(libc);

@@ -30,6 +30,9 @@ namespace g1gc::preload {
 // original.
 void redirect(const link_map& object, Elf64_Sym& symbol, uintptr_t wrapper);
 
+const link_map& own_object();
+const link_map& libc_object();
+
 // The first definition among the objects that were loaded after this one, or null.
 void* find_next(std::string_view name);
 

@@ -1,6 +1,7 @@
 """What the build delivers, apart from its behaviour."""
 import re
 import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -28,6 +29,11 @@ def test_library_exports_none_of_its_insides(library):
     assert {"malloc", "g1gc_collect", "_Znwm"} <= set(exported)
     private = re.compile(r"_Z(?!n[wa]m|d[la]Pv)|.*(jemalloc|allocx|mallctl|_Unwind_)|je_")
     assert not list(filter(private.match, exported))
+
+
+def test_library_can_be_opened_late(library):
+    script = "import ctypes, os, sys; ctypes.CDLL(sys.argv[1]); os.fork() or os._exit(0); print(1)"
+    assert output(sys.executable, "-c", script, library).strip() == "1"
 
 
 def test_options_page_is_current(build_dir, tmp_path):
