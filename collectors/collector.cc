@@ -20,7 +20,8 @@ constexpr int64_t kThrottleNs = kNsPerMs;
 constexpr int64_t kLongestProbeNs = 3 * kNsPerMs;
 constexpr int64_t kLimitsIntervalNs = 100 * kNsPerMs;
 constexpr size_t kFirstRetryBytes = 4 * kMiB;
-constexpr unsigned kTimedRemarks = 3;  // The next one takes as long as it needs.
+constexpr size_t kLargestRejuvenatedBytes = 512 * kMiB;  // About a millisecond's worth.
+constexpr unsigned kTimedRemarks = 3;                    // The next one takes as long as it needs.
 
 // Workers beyond these find too little to do in pauses of a few milliseconds.
 constexpr size_t kMostDefaultWorkers = 8;
@@ -95,6 +96,11 @@ void Collector::lose_threads() {
 policy::Situation Collector::situation() const {
   const size_t eden = heap::ledger.eden.get();
   return {eden, eden + heap::ledger.aged.get(), cycle_.is_running()};
+}
+
+// Neither the policy nor a cycle needs the barrier.
+bool Collector::is_resting() const {
+  return !policy_.needs_barrier(false) && !cycle_.is_running() && options().stress_bytes == 0;
 }
 
 void Collector::relieve_pressure(bool timer_due) {
@@ -202,7 +208,9 @@ void Collector::pause_for_young(Cause cause) {
   const bool is_mixed = mixed_.has_candidates() && !cycle_.is_running();
   Pause pause(workshop_, next_id_++, is_mixed ? PauseKind::kMixed : PauseKind::kYoung, cause);
   if (!begin(pause, false, true) || !collect_young(pause, false)) return;
-  if (is_mixed) {
+  if (is_resting() && situation().used_bytes <= kLargestRejuvenatedBytes) {
+    generations_.rejuvenate_all();
+  } else if (is_mixed) {
     const double spent_ns = policy::real(now_ns() - pause.event.start_ns);
     pause.event.collection_set_regions =
         mixed_.choose((policy_.young().goal_ns() - spent_ns) / 2).size();
@@ -384,9 +392,7 @@ void Collector::follow_limits() {
 // Brings the triggers, the barrier and the pools in line with the policy.
 void Collector::follow_policy() {
   const policy::Situation now = situation();
-  const bool is_stressed = options().stress_bytes != 0;
-  if (barrier_is_on_ &&
-      (is_stopped_ || (!policy_.needs_barrier(now.cycle_running) && !is_stressed))) {
+  if (barrier_is_on_ && (is_stopped_ || is_resting())) {
     if (workshop_.barrier != nullptr) heap::disarm_heap(*workshop_.barrier);
     barrier_is_on_ = false;
   }

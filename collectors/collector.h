@@ -72,6 +72,7 @@ class Collector {
   void follow_limits();
   void follow_policy();
   policy::Situation situation() const;
+  bool is_resting() const;
 
   Workshop workshop_;
   Generations generations_{workshop_};

@@ -223,4 +223,19 @@ void Generations::promote_all(Pause& pause, const Plan& plan) {
   if (options().verify) verifier::note_pause_end();
 }
 
+void Generations::rejuvenate_all() {
+  Shares units(heap::unit_count(), kShareUnits);
+  workshop_.gang.run(workshop_.gang.size(), [&](size_t /*worker*/) {
+    size_t bytes = 0;
+    units.take_all([&](size_t first, size_t end) {
+      heap::for_each_span(unit_flag::kInUse, first, end, [&](Span& span) {
+        if (!span.unit().is_humongous()) bytes += heap::rejuvenate_span(span);
+      });
+    });
+    heap::ledger.eden.add(bytes);
+    heap::ledger.aged.subtract(bytes);
+  });
+  workshop_.survivor_bytes = 0;
+}
+
 }  // namespace g1gc::collectors

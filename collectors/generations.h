@@ -39,6 +39,9 @@ class Generations {
   // Tenures every block without a trace, which leaves nothing to remember.
   void promote_all(Pause& pause, const Plan& plan);
 
+  // Undoes all ageing, when young collections end: free is fastest for blocks of age zero.
+  void rejuvenate_all();
+
   // Writes to tracked roots may have been missed, so the next pause must list and scan them all.
   void distrust_tracked_roots() { trusts_tracked_roots_ = false; }
   bool trusts_tracked_roots() const { return trusts_tracked_roots_; }

@@ -77,6 +77,7 @@ FreeResult ignore_free(void* block) {
 }
 
 size_t usable_bytes(const void* block) {
+  if (const size_t bytes = ThreadCache::plain_block_bytes(block)) return bytes - 1;
   const Slot slot = slot_starting_at(block);
   return state::is_live(state_of(slot)) ? slot.range.bytes() - 1 : 0;
 }
@@ -88,8 +89,7 @@ bool resize_in_place(void* block, size_t size) {
   if ((state_of(slot) & state::kFlagged) != 0) return false;
   if ((state_of(slot) & state::kAnnotated) != 0 && gives_up_pages) return false;
   if (slot.span->unit().is_humongous()) return resize_humongous(*slot.span, size);
-  const size_t bytes = slot.range.bytes();
-  return size < bytes && (size >= bytes / 2 || bytes <= 4 * kGranuleBytes);
+  return suits_slot(size, slot.range.bytes());
 }
 
 Range find_block(uintptr_t address) {

@@ -80,6 +80,11 @@ constexpr size_t aligned_class_for(size_t request, size_t alignment) {
   return size_class;
 }
 
+// Whether a block that is resized stays in its slot.
+constexpr bool suits_slot(size_t request, size_t block_bytes) {
+  return request < block_bytes && (request >= block_bytes / 2 || block_bytes <= 4 * kGranuleBytes);
+}
+
 // Blocks that are never scanned have spans of their own, so each class has two bins.
 enum class Contents : uint8_t { kScanned, kUnscanned };
 

@@ -130,6 +130,17 @@ SweepCounts promote_span(Span& span) {
           .promoted = promoted_count.total() * span.block_bytes()};
 }
 
+size_t rejuvenate_span(Span& span) {
+  LaneCount count;
+  rewrite_states(span, [&](size_t /*base*/, StateGroup group) {
+    const StateGroup plain = matching(group, kLive | kFlagged, kLive);
+    count.add(plain & ~matching(group, kAgeMask, 0));
+    return group & ~(plain & kAgeMask);
+  });
+  span.age = 0;
+  return count.total() * span.block_bytes();
+}
+
 size_t count_unmarked(const Span& span, Generation generation) {
   LaneCount count;
   for (size_t base = 0; base < span.blocks; base += kGroupStates) {

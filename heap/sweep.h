@@ -37,6 +37,10 @@ SweepCounts sweep_span(Span& span, const SweepRules& rules);
 // Promotes every block of the span without a trace.
 SweepCounts promote_span(Span& span);
 
+// Makes its blocks new again, flagged ones aside, and returns their bytes. Only while no young
+// collection will run before the next promotion.
+size_t rejuvenate_span(Span& span);
+
 // The bytes that sweep_span would find dead.
 size_t count_unmarked(const Span& span, Generation generation);
 

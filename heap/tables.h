@@ -164,7 +164,9 @@ inline Slot find_slot(uintptr_t address) {
   const Unit& unit = unit_at(unit_index(address));
   const size_t index = unit.block_index(address);
   Span& span = span_of(unit);
-  return {&span, unit.states + index, span.block(index)};
+  if (unit.is_humongous()) return {&span, unit.states, span.range()};
+  const uintptr_t begin = unit.span_begin + index * unit.block_bytes;
+  return {&span, unit.states + index, {begin, begin + unit.block_bytes}};
 }
 
 }  // namespace g1gc::heap

@@ -182,7 +182,7 @@ void ThreadCache::take_back(const Slot& slot, State former) {
   ThreadCache* cache = has_cache ? attach() : nullptr;
   const bool aged = state::is_aged(former);
   if (cache != nullptr && !aged) {
-    const size_t bin = slot.span->unit().bin;
+    const size_t bin = unit_at(unit_index(slot.range.begin)).bin;
     Stack& stack = cache->stacks_[bin];
     if (stack.bottom == nullptr) cache->give_room(bin);
     if (stack.top == stack.limit) cache->release_oldest(bin, (stack.top - stack.bottom + 1) / 2);

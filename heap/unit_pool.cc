@@ -13,7 +13,7 @@
 namespace g1gc::heap {
 namespace {
 
-constexpr size_t kSmallHeapBytes = 16 * kMiB;     // Stays on small pages.
+constexpr size_t kSmallHeapBytes = 8 * kMiB;      // Stays on small pages.
 constexpr size_t kAlwaysKeptBytes = 64 * kMiB;    // Free memory that a call to free never returns.
 constexpr size_t kToleratedIdleBytes = 4 * kMiB;  // Beside which the heap may take fresh memory.
 

@@ -113,6 +113,9 @@ void* reallocate(void* block, size_t size) {
     deallocate(block);
     return nullptr;
   }
+  if (const size_t bytes = ThreadCache::plain_block_bytes(block); bytes != 0 && !is_profiling()) {
+    return heap::suits_slot(size, bytes) ? block : move_block(block, bytes - 1, size);
+  }
   const size_t old_bytes = heap::usable_bytes(block);
   if (old_bytes == 0) [[unlikely]] {
     deallocate_slowly(block);  // Counts it.

@@ -7,6 +7,7 @@
 #include "base/own_memory.h"
 #include "heap/cards.h"
 #include "scanner/fault_guard.h"
+#include "scanner/roots.h"
 
 namespace g1gc::scanner {
 namespace {
@@ -200,10 +201,28 @@ void Tracer::scan_young_blocks(const heap::Span& span) {
   flush_batch();
 }
 
+// Untouched pages hold only zeros, and reading them would give them page tables.
+void Tracer::queue_populated(Range range) {
+  for_each_populated(range, [&](Range part) {
+    part = range.clipped_to({part.begin - kOverlapBytes, part.end + kOverlapBytes});
+    for (; part.bytes() > kSparseBytes; part.begin += kSparseBytes - kOverlapBytes) {
+      *top_++ = {part.begin, part.begin + kSparseBytes};
+    }
+    *top_++ = part;
+    if (depth() > kSpillRanges) share_bottom(depth() / 2);
+  });
+}
+
 // Halving leaves the large parts at the bottom of the stack, where other workers get them.
 void Tracer::split_top() {
-  while (top_[-1].bytes() > kBatchBytes) {
+  while (depth() != 0 && top_[-1].bytes() > kBatchBytes) {
     const Range whole = top_[-1];
+    if (whole.bytes() > kSparseBytes && whole.bytes() <= 2 * kSparseBytes &&
+        trace_->skips_untouched_pages_) {
+      --top_;
+      queue_populated(whole);
+      continue;
+    }
     const uintptr_t middle = whole.begin + whole.bytes() / 2;
     top_[-1] = {middle, whole.end};
     *top_++ = {whole.begin, middle + kOverlapBytes};

@@ -54,6 +54,7 @@ class alignas(64) Tracer {
   static constexpr size_t kBatchRanges = 256;
   static constexpr size_t kBatchBytes = 32 * kKiB;
   static constexpr size_t kMaxCandidates = max_candidates(kBatchBytes);
+  static constexpr size_t kSparseBytes = 16 * kMiB;  // Larger blocks may be mostly untouched.
   static constexpr size_t kSpillRanges = 8 * 1024;
 
   // Never constructed: of the zero pages that it is mapped on, only those in use cost memory.
@@ -69,6 +70,7 @@ class alignas(64) Tracer {
   bool flush_batch();
   void pop_batch();
   void split_top();
+  void queue_populated(Range range);
   bool scan_batch();
   bool scan_batch_by_copy();
   bool mark(const Candidate* end);

@@ -10,7 +10,7 @@ constexpr double kSmallestRoomAtLimitBytes = kMiB;
 constexpr double kUsableShareOfLimit = 0.9;
 
 // Without probes, a leak that starts within a wide step goes unseen until its end.
-constexpr double kWidestUnprobedStepBytes = 512 * kMiB;
+constexpr double kWidestUnprobedStepBytes = 160 * kMiB;
 constexpr double kSmallestProbedStepBytes = 36 * kMiB;  // Before it is widened.
 
 // The share of time that the program may spend waiting for whole-heap collections.
@@ -57,7 +57,7 @@ size_t OldPolicy::room_bytes() const {
     const double factor = kBackOffFactors[back_off_];
     room = has_probes_
                ? factor * std::max(growth_ * live, kSmallestProbedStepBytes)
-               : std::max(1.25 * room, std::min(factor * growth_ * live, kWidestUnprobedStepBytes));
+               : std::max(room, std::min(factor * growth_ * live, kWidestUnprobedStepBytes));
   }
   if (limit_bytes_ != 0) {
     const double left = kUsableShareOfLimit * real(limit_bytes_) - live;
