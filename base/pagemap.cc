@@ -81,6 +81,8 @@ bool read_populated(Range pages, FunctionRef<void(Range)> visit) {
   return true;
 }
 
+void close_in_copy() { file.close(); }
+
 bool is_available() { return file.get() >= 0; }
 
 }  // namespace g1gc::pagemap

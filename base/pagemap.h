@@ -35,4 +35,7 @@ struct Query {
 // Opens the file if need be. That is refused once the process is not dumpable.
 bool is_available();
 
+// In a copy of the process that has inherited the descriptor, which still names the parent.
+void close_in_copy();
+
 }  // namespace g1gc::pagemap

@@ -228,8 +228,11 @@ void Collector::pause_to_promote(Cause cause, bool probes) {
 void Collector::pause_to_start_cycle(Cause cause) {
   const bool on_snapshot = marking_ == MarkingKind::kSnapshot;
   // A snapshot needs room for the pages that the program writes meanwhile.
-  if (on_snapshot && (!allows_snapshots_ || is_short_of_memory_))
+  // A program that has just ended one is likely to end the next.
+  if (on_snapshot &&
+      (std::exchange(lost_snapshot_, false) || !allows_snapshots_ || is_short_of_memory_)) {
     return pause_for_full(cause, false);
+  }
   Pause pause(workshop_, next_id_++, PauseKind::kConcurrentStart, cause);
   const bool was_generational = barrier_is_on_;
   if (!begin(pause, true, workshop_.barrier != nullptr)) return;
@@ -362,7 +365,9 @@ void Collector::tidy_up() {
 
 void Collector::allow_snapshots(bool allowed) {
   allows_snapshots_ = allowed;
-  if (!allowed && cycle_.has_snapshot()) cycle_.abort();
+  if (allowed || !cycle_.has_snapshot()) return;
+  cycle_.abort();
+  lost_snapshot_ = true;
 }
 
 void Collector::stop_for_good() {

@@ -82,6 +82,7 @@ class Collector {
   MarkingKind marking_ = MarkingKind::kAuto;  // Until first opened.
   bool barrier_is_on_ = false;
   bool allows_snapshots_ = true;
+  bool lost_snapshot_ = false;
   bool is_stopped_ = false;
   uint64_t next_id_ = 0;
   size_t kept_idle_bytes_ = 0;

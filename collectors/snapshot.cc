@@ -7,6 +7,7 @@
 #include <csignal>
 
 #include "base/own_memory.h"
+#include "base/pagemap.h"
 #include "base/syscall.h"
 #include "heap/tables.h"
 
@@ -49,6 +50,7 @@ bool Snapshot::take(FunctionRef<void()> mark) {
 
 void Snapshot::run_copy(long parent, FunctionRef<void()> mark) {
   sys::call(SYS_prctl, PR_SET_PDEATHSIG, SIGKILL);
+  pagemap::close_in_copy();
   // The parent reads as zero from a new PID namespace.
   const long seen_parent = sys::call(SYS_getppid);
   if (seen_parent == parent || seen_parent <= 0) {

@@ -44,7 +44,7 @@ void release_roots();
 // On the coordinating thread, before the program gives up its rights or its view of /proc.
 void open_root_sources();
 
-// Calls `visit` for the parts of private memory that may be other than zero. Any service thread.
+// Calls `visit` for the parts of `pages` that may be other than zero. Any service thread.
 void for_each_populated(Range pages, FunctionRef<void(Range)> visit);
 
 }  // namespace g1gc::scanner

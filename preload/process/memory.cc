@@ -35,6 +35,7 @@ void note_if_in_heap(Range pages) {
 void note_placement(Range pages) {
   if (!pages.overlaps(address_map::kOurs)) return;
   note_if_in_heap(pages);
+  scanner::notes::shared_heap.add(pages.clipped_to(address_map::kHeap));
   if (pages.clipped_to(heap::extent()) != pages && can_reach_collector()) {
     collectors::stop_reclaiming("the program maps memory at addresses that the collector uses");
   }

@@ -34,6 +34,9 @@ class Hull {
 // Outside the heap: memory that a fork leaves out or wipes.
 inline constinit Hull not_inherited;
 
+// Pages of the heap that were replaced, perhaps by shared ones.
+inline constinit Hull shared_heap;
+
 // Pages of the heap that were made unreadable.
 inline constinit Hull unreadable_heap;
 

@@ -9,11 +9,13 @@
 #include <array>
 #include <utility>
 
+#include "base/address_map.h"
 #include "base/pagemap.h"
 #include "base/proc.h"
 #include "base/run_joiner.h"
 #include "base/syscall.h"
 #include "scanner/roots.h"
+#include "scanner/roots/notes.h"
 
 namespace g1gc::scanner {
 namespace {
@@ -135,6 +137,9 @@ void for_each_shared_part(const Mapping& mapping, FunctionRef<void(Range)> visit
 }
 
 void for_each_populated(Range pages, FunctionRef<void(Range)> visit) {
+  // A shared page can hold data while absent, and roots have been sifted already.
+  if (!address_map::kHeap.contains(pages.begin) || notes::shared_heap.get().overlaps(pages))
+    return visit(pages);
   Range rest = pages;
   const auto visit_part = [&](Range part) {
     part = part.clipped_to(rest);

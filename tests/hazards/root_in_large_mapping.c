@@ -38,6 +38,9 @@ int main(void) {
   REQUIRE((grown = mremap(grown, SIZE, 4 * SIZE, MREMAP_MAYMOVE)) != MAP_FAILED);
   store_parcel(&map_filled(replaced, MAP_FIXED)[WORDS / 2], 3);
   store_parcel(&hidden[WORDS / 2], 4);
+  void** absent = memset(map_anonymous(8 * SIZE, MAP_SHARED), 0, 8 * SIZE);
+  store_parcel(&absent[4 * WORDS], 8);
+  REQUIRE(madvise(absent, 8 * SIZE, MADV_DONTNEED) == 0);
   REQUIRE(munmap(&extended[WORDS], SIZE) == 0 && mremap(extended, SIZE, 2 * SIZE, 0) == extended);
   store_parcel(&extended[WORDS + 1000], 7);
   REQUIRE(mprotect(patched, SIZE, PROT_READ | PROT_WRITE) == 0);
@@ -59,4 +62,5 @@ int main(void) {
   check_parcel(stored[0], 5, "held in a mapping that the program watches");
   check_parcel(patched[WORDS / 2], 6, "patched into a read-only file");
   check_parcel(extended[WORDS + 1000], 7, "held in a mapping that grew in place");
+  check_parcel(absent[4 * WORDS], 8, "held in shared pages that are not mapped in");
 }
