@@ -46,13 +46,11 @@ G1GC_BOTH(reaps(3), waitid)
 
 // Semaphores, locks and message queues
 G1GC_LIBC(waits(), sem_wait, sem_timedwait, sem_clockwait, lockf, lockf64)
-G1GC_BOTH(waits(), semop, semtimedop, flock, msgsnd, mq_timedsend)
-G1GC_KERNEL(waits(), futex, futex_waitv)
-G1GC_BOTH(waits(blocks()), msgrcv, semctl)
+G1GC_BOTH(waits(), semop, semtimedop, flock)
+G1GC_KERNEL(waits(), futex, futex_waitv, msgsnd, mq_timedsend)
+G1GC_BOTH(waits(blocks()), semctl)
+G1GC_KERNEL(waits(blocks()), msgrcv, mq_timedreceive)
 G1GC_BOTH(fills(), msgctl, shmctl)
-G1GC_LIBC(waits(), mq_send)
-G1GC_LIBC(waits(array(1, 2)), mq_receive)
-G1GC_BOTH(waits(array(1, 2)), mq_timedreceive)
 G1GC_LIBC(fills(), mq_getattr, mq_setattr)
 
 // Condition variables. glibc has two incompatible sets of these functions, so all of them go to the

@@ -17,18 +17,19 @@
 namespace g1gc::preload::table {
 namespace {
 
-Care care_for(long number) {
-#define G1GC_CASE(care, name) \
-  case SYS_##name:            \
-    return care;
+constexpr Care kUnlisted = fills(blocks());
+
+constexpr std::array<Care, sys::kCallNumbers> kCares = [] {
+  std::array<Care, sys::kCallNumbers> cares;
+  cares.fill(kUnlisted);
+#define G1GC_ENTER(care, name) cares[SYS_##name] = (care);
 #define G1GC_LIBC(...)
-#define G1GC_KERNEL(...) G1GC_FOR_EACH(G1GC_CASE, __VA_ARGS__)
-  switch (number) {
-#include "preload/call_table.inc"  // NOLINT(bugprone-branch-clone)
-    default:
-      return fills(blocks());
-  }
-}
+#define G1GC_KERNEL(...) G1GC_FOR_EACH(G1GC_ENTER, __VA_ARGS__)
+#include "preload/call_table.inc"
+  return cares;
+}();
+
+Care care_for(size_t number) { return number < kCares.size() ? kCares[number] : kUnlisted; }
 
 std::optional<long> make_signal_call(long number, const Arguments& arguments) {
   const auto first = static_cast<int>(arguments[0]);

@@ -30,7 +30,7 @@ void lend_to_signal(int signal, uintptr_t value);
 enum class ThreadLoan : uint8_t { kSignalStack, kRobustList, kIdAddress, kCount };
 void lend_for_thread(ThreadLoan loan, const void* value);
 
-enum class Borrower : uint8_t { kEpoll = 1, kTimer, kMessageQueue, kAio };
+enum class Borrower : uint8_t { kEpoll = 1, kTimer, kMessageQueue, kAio, kMessage };
 
 // Where the kernel keeps a value until told otherwise, such as one entry of one epoll instance.
 struct LoanPlace {
