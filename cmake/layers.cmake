@@ -25,10 +25,6 @@ foreach(layer IN LISTS G1GC_LAYERS)
   set(beneath g1gc_${layer})
 endforeach()
 
-# These files throw into, and catch from, C++ programs, whose own runtime they borrow.
-file(GLOB sources CONFIGURE_DEPENDS preload/*_cxx.cc)
-set_source_files_properties(${sources} PROPERTIES COMPILE_OPTIONS -fexceptions)
-
 # The forms of operator delete are spread over several files on purpose.
 file(GLOB sources CONFIGURE_DEPENDS preload/*operators.cc)
 set_source_files_properties(${sources} PROPERTIES

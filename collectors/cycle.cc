@@ -126,7 +126,6 @@ bool Cycle::mark(Interrupt interrupt, size_t workers) {
 void Cycle::mark_in_snapshot() {
   scanner::Gang& gang = workshop_.gang;
   const size_t workers = gang.size();
-  trace_.read_every_page();
   gang.forget();
   gang.start(std::max<size_t>(workers / 4, 1));
   if (mark([&] { return snapshot_.is_hurried(); }, gang.size())) return;

@@ -47,9 +47,6 @@ class Trace {
   // Forgets everything, and gives back the queue's memory.
   void reset();
 
-  // In a copy of the process, whose descriptors describe the original's pages.
-  void read_every_page() { skips_untouched_pages_ = false; }
-
   // For tests of overflow.
   void limit_queue(size_t ranges) { queue_limit_ = ranges; }
 
@@ -70,7 +67,6 @@ class Trace {
   PageVector<Range> unreadable_;  // Guarded by lock_.
   size_t queue_limit_ = 0;        // Zero for none.
   bool lost_unreadable_ = false;
-  bool skips_untouched_pages_ = true;
   std::atomic<bool> overflowed_{false};
   std::atomic<bool> interrupted_{false};
   std::atomic<size_t> queued_{0};

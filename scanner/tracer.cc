@@ -217,8 +217,7 @@ void Tracer::queue_populated(Range range) {
 void Tracer::split_top() {
   while (depth() != 0 && top_[-1].bytes() > kBatchBytes) {
     const Range whole = top_[-1];
-    if (whole.bytes() > kSparseBytes && whole.bytes() <= 2 * kSparseBytes &&
-        trace_->skips_untouched_pages_) {
+    if (whole.bytes() > kSparseBytes && whole.bytes() <= 2 * kSparseBytes) {
       --top_;
       queue_populated(whole);
       continue;
