@@ -397,7 +397,7 @@ void Collector::follow_limits() {
 // Brings the triggers, the barrier and the pools in line with the policy.
 void Collector::follow_policy() {
   const policy::Situation now = situation();
-  if (barrier_is_on_ && (is_stopped_ || is_resting())) {
+  if (barrier_is_on_ && (is_stopped_ || is_resting() || workshop_.barrier == nullptr)) {
     if (workshop_.barrier != nullptr) heap::disarm_heap(*workshop_.barrier);
     barrier_is_on_ = false;
   }

@@ -1,5 +1,7 @@
 // Whatever a program gives up, every thread of its process gives up, and collection goes on in it
 // and in its children, which may no longer read their own pagemap.
+// env:
+// env: G1GC_STRESS=16m
 #include "tasks.h"
 
 #include <grp.h>
