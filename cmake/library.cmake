@@ -8,6 +8,7 @@ target_link_options(libg1gc PRIVATE
   LINKER:--version-script=${CMAKE_CURRENT_LIST_DIR}/exports.map
   LINKER:--exclude-libs,ALL
   LINKER:-z,now        # lazy binding would enter the loader from a pause or a signal handler
+  LINKER:-z,defs
   LINKER:-z,relro
   LINKER:-z,nodelete
   LINKER:--gc-sections
