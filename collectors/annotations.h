@@ -1,6 +1,7 @@
 // Blocks that the program has told us more about.
 #pragma once
 
+#include <cstdint>
 #include <span>
 
 #include "base/lock.h"
@@ -14,14 +15,12 @@ void listen();
 // Guards all that is recorded about annotated blocks.
 Lock& lock();
 
+// Pins are counted, and end with their block. False if memory has run out.
+[[nodiscard]] bool pin(uintptr_t address);
+void unpin(uintptr_t address);
+
 // In a pause: memory to scan as roots, read at once. While `holds_weak_targets`, weak references
 // are strong. False if memory has run out.
 [[nodiscard]] bool gather_held(bool holds_weak_targets, std::span<const Range>& held);
-
-// From the moment when a cycle can no longer learn of new pointers to old blocks, until its verdict
-// is known, a weak reference gives out only a target that the cycle spares. The first is called in
-// a pause. The second clears the references to condemned blocks if the cycle will reclaim them.
-void close_weak_gate();
-void open_weak_gate(bool clears_condemned);
 
 }  // namespace g1gc::collectors::annotations

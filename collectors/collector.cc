@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "base/machine.h"
-#include "collectors/annotations.h"
+#include "collectors/weak.h"
 #include "heap/cards.h"
 #include "heap/span_pool.h"
 #include "scanner/fault_guard.h"
@@ -86,7 +86,7 @@ void Collector::close() {
 void Collector::lose_threads() {
   workshop_.gang.forget();
   cycle_.forget_snapshot();
-  annotations::open_weak_gate(false);
+  weak::open_gate(false);
   if (workshop_.barrier != nullptr) workshop_.barrier->close();
   workshop_.barrier = nullptr;
   set_active_barrier(nullptr);
@@ -269,6 +269,7 @@ void Collector::pause_for_full(Cause cause, bool only_flags) {
   cycle_.abort();
   if (cycle_.is_running()) conclude_cycle();
   Pause pause(workshop_, next_id_++, PauseKind::kFull, cause);
+  pause.only_flags = only_flags;
   if (!begin(pause, true, barrier_is_on_)) return;
   size_t newly_dead = 0;
   if (!generations_.collect_all(pause, {.keeps_barrier_on = barrier_is_on_}, only_flags,

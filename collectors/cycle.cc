@@ -6,8 +6,8 @@
 #include <utility>
 
 #include "base/own_memory.h"
-#include "collectors/annotations.h"
 #include "collectors/verifier.h"
+#include "collectors/weak.h"
 #include "heap/address_space.h"
 #include "heap/cards.h"
 #include "heap/span_pool.h"
@@ -74,7 +74,7 @@ bool Cycle::start(Pause& pause, MarkingKind marking, bool withholds_holes) {
   }
 
   if (options().verify) verifier::note_snapshot(pause);
-  annotations::close_weak_gate();
+  weak::close_gate();
   const bool is_taken = snapshot_.take([&] { mark_in_snapshot(); });
   trace_.reset();
   if (!is_taken) {
@@ -155,7 +155,7 @@ void Cycle::remark(Pause& pause, int64_t deadline_ns) {
     return;
   }
   if (options().verify) verifier::check_marks(pause, scanner::Target::kCycle);
-  annotations::close_weak_gate();
+  weak::close_gate();
   end_marking();
 }
 
@@ -195,7 +195,7 @@ void Cycle::count(Interrupt interrupt) {
   // Weak targets were roots if it began in the grace, so none is condemned unless it may be
   // cleared.
   outcome_.fate = workshop_.grace.judge(std::exchange(dead_bytes, 0), heap::Generation::kAll);
-  annotations::open_weak_gate(outcome_.fate == heap::Fate::kReclaim);
+  weak::open_gate(outcome_.fate == heap::Fate::kReclaim);
   phase_ = Phase::kSweeping;
   next_region_ = 0;
 }
@@ -255,7 +255,7 @@ bool Cycle::advance(Interrupt interrupt, bool is_hurried) {
 void Cycle::abort() {
   if (phase_ == Phase::kIdle || phase_ == Phase::kFinished) return;
   snapshot_.kill();
-  annotations::open_weak_gate(false);
+  weak::open_gate(false);
   if (phase_ != Phase::kSweeping) outcome_.dead_bytes = 0;
   end_marking();
   for (size_t region = 0; region < heap::region_count(); ++region) release_region(region, false);

@@ -167,7 +167,7 @@ bool Generations::collect_young(Pause& pause, const Plan& plan, policy::YoungRes
   workshop_.grace.record(counts.dead, Generation::kYoung, fate);
   pause.event.reclaimed_bytes = fate == Fate::kReclaim ? counts.dead : 0;
   pause.event.sweep_ns = pause.lap_ns();
-  if (options().verify) verifier::note_pause_end();
+  if (options().verify && plan.keeps_barrier_on) verifier::note_pause_end(pause);
 
   const size_t marked = counts.surviving + counts.promoted;
   result.eden_bytes = counts.dead_eden + counts.surviving_eden;
@@ -205,7 +205,7 @@ bool Generations::collect_all(Pause& pause, const Plan& plan, bool only_flags,
   newly_dead_bytes = workshop_.grace.record(counts.dead, Generation::kAll, fate);
   pause.event.reclaimed_bytes = fate == Fate::kReclaim ? counts.dead : 0;
   pause.event.sweep_ns = pause.lap_ns();
-  if (options().verify) verifier::note_pause_end();
+  if (options().verify && plan.keeps_barrier_on) verifier::note_pause_end(pause);
   return true;
 }
 
@@ -220,7 +220,7 @@ void Generations::promote_all(Pause& pause, const Plan& plan) {
                 [](Span& span) { return heap::promote_span(span); });
   forget_remembered();
   pause.event.sweep_ns = pause.lap_ns();
-  if (options().verify) verifier::note_pause_end();
+  if (options().verify && plan.keeps_barrier_on) verifier::note_pause_end(pause);
 }
 
 void Generations::rejuvenate_all() {

@@ -7,6 +7,7 @@
 #include "base/clock.h"
 #include "collectors/annotations.h"
 #include "collectors/control.h"
+#include "collectors/weak.h"
 #include "scanner/fault_guard.h"
 #include "scanner/tracer.h"
 #include "scanner/world.h"
@@ -44,8 +45,10 @@ bool Pause::begin(scanner::RootScope scope, bool tracks_roots) {
   }
   event.stop_ns = lap_ns();
   event.before = workshop_.occupancy();
+  // A block that is only flagged could be read back, so weak targets are held until it is for real.
+  if (weak::target_bytes() >= options().grace_bytes) workshop_.grace.end();
   if (!scanner::gather_roots(scope, tracks_roots, roots_) ||
-      !annotations::gather_held(workshop_.grace.is_on(), held_)) {
+      !annotations::gather_held(only_flags || workshop_.grace.is_on(), held_)) {
     give_up("the roots could not be listed");
     if (!roots_.obstacle.empty()) stop_reclaiming(roots_.obstacle);
     return false;

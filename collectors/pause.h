@@ -39,6 +39,7 @@ class Pause {
   std::span<const Range> held_ranges() const { return held_; }
 
   telemetry::Pause event;
+  bool only_flags = false;  // Whatever the grace says. Set before begin().
 
  private:
   Workshop& workshop_;

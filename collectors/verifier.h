@@ -14,7 +14,7 @@ void check_marks(const Pause& pause, scanner::Target target);
 void note_snapshot(const Pause& pause);
 void check_snapshot_marks();
 
-// At the end of every pause that changes ages.
-void note_pause_end();
+// At the end of every pause that changes ages and leaves the barrier on.
+void note_pause_end(const Pause& pause);
 
 }  // namespace g1gc::collectors::verifier

@@ -82,6 +82,11 @@ size_t usable_bytes(const void* block) {
   return state::is_live(state_of(slot)) ? slot.range.bytes() - 1 : 0;
 }
 
+Contents contents_of(const void* block) {
+  const bool is_unscanned = (flags_at(unit_index(address_of(block))) & unit_flag::kUnscanned) != 0;
+  return is_unscanned ? Contents::kUnscanned : Contents::kScanned;
+}
+
 bool resize_in_place(void* block, size_t size) {
   const Slot slot = slot_starting_at(block);
   // Such a block moves, so that freeing it tells those who are interested.

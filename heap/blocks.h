@@ -32,6 +32,9 @@ FreeResult ignore_free(void* block);
 // How much of the block that starts here the program may use, or zero if none does.
 size_t usable_bytes(const void* block);
 
+// For a block that is allocated.
+Contents contents_of(const void* block);
+
 // True if the block now holds `size` bytes, and without much waste.
 bool resize_in_place(void* block, size_t size);
 

@@ -63,12 +63,19 @@ void* allocate_or_collect(const heap::Request& request) {
   return heap::allocate(request);
 }
 
-void* move_block(void* block, size_t old_bytes, size_t size) {
+void* allocate_successor(const void* block, size_t old_bytes, size_t size) {
+  if (heap::contents_of(block) == heap::Contents::kUnscanned) [[unlikely]] {
+    return allocate_slowly({.size = size, .contents = heap::Contents::kUnscanned});
+  }
   // A block that grows by small steps will grow again, so each move leaves it some room.
   const size_t roomy = old_bytes + old_bytes / 2;
   const bool is_growing = size > old_bytes && size < roomy && roomy < heap::kLookupBytes;
   void* moved = is_growing && !is_profiling() ? allocate_fast(roomy) : nullptr;
-  if (moved == nullptr) moved = allocate(size);
+  return moved != nullptr ? moved : allocate(size);
+}
+
+void* move_block(void* block, size_t old_bytes, size_t size) {
+  void* moved = allocate_successor(block, old_bytes, size);
   if (moved == nullptr) return size <= old_bytes ? block : nullptr;
   const size_t kept = std::min(old_bytes, size);
   if (kept >= kMoveByStepsBytes && options().free == FreeMode::kHonor &&

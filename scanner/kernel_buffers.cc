@@ -22,7 +22,8 @@ constexpr size_t kLinkedWords = 16;
 // Takes whatever the program passed: the kernel, not we, must be the one to refuse it.
 class Buffers {
  public:
-  explicit Buffers(FunctionRef<void(Range)> visit) : visit_(visit), heap_(heap::extent()) {}
+  explicit Buffers(FunctionRef<void(Range)> visit, Range bounds = heap::extent())
+      : visit_(visit), bounds_(bounds) {}
 
   void add_all(const KernelCall& call) const {
     const auto& [output, arguments] = call;
@@ -33,7 +34,7 @@ class Buffers {
       if (whole_blocks) add_rest_of_block(argument);
     }
     const uintptr_t pointer = arguments[output.pointer];
-    const size_t count = std::min<size_t>(arguments[output.count], heap_.bytes());
+    const size_t count = std::min<size_t>(arguments[output.count], bounds_.bytes());
     if (output.shape == Shape::kArray) {
       add(pointer, count * output.item_bytes);
     } else if (output.shape == Shape::kItems) {
@@ -47,13 +48,13 @@ class Buffers {
 
  private:
   void add(uintptr_t start, size_t bytes) const {
-    if (heap_.contains(start) && bytes != 0) {
-      visit_({start, start + std::min(bytes, heap_.end - start)});
+    if (bounds_.contains(start) && bytes != 0) {
+      visit_({start, start + std::min(bytes, bounds_.end - start)});
     }
   }
 
   void add_rest_of_block(uintptr_t start) const {
-    const Range block = heap_.contains(start) ? heap::find_block(start) : Range{};
+    const Range block = heap::find_block(start);
     if (!block.empty()) add(start, block.end - start);
   }
 
@@ -86,7 +87,7 @@ class Buffers {
   }
 
   FunctionRef<void(Range)> visit_;
-  Range heap_;
+  Range bounds_;
 };
 
 // The call is on record first, so a pause that comes after this spares the buffers.
@@ -100,7 +101,9 @@ void declare(ThreadRecord* record, const KernelCall& call) {
 
 }  // namespace
 
-bool tracks_kernel_buffers() { return heap::uses_mprotect() || options().compact; }
+bool tracks_kernel_buffers() {
+  return heap::uses_mprotect() || options().compact || options().verify;
+}
 
 KernelCallScope::KernelCallScope(const KernelCall& call) {
   if (!tracks_kernel_buffers()) return;
@@ -113,9 +116,9 @@ KernelCallScope::~KernelCallScope() {
   if (record_ != nullptr) declare(record_, outer_);
 }
 
-void for_each_kernel_buffer(FunctionRef<void(Range)> visit) {
-  if (!install_fault_handlers()) return visit(heap::extent());
-  const Buffers buffers(visit);
+void for_each_kernel_buffer(FunctionRef<void(Range)> visit, Range bounds) {
+  if (!install_fault_handlers()) return visit(bounds);
+  const Buffers buffers(visit, bounds);
   ThreadRecord::for_each([&](const ThreadRecord& record) { buffers.add_all(record.call); });
 }
 

@@ -7,6 +7,7 @@
 
 #include "base/function_ref.h"
 #include "base/range.h"
+#include "heap/heap.h"
 
 namespace g1gc::scanner {
 
@@ -56,9 +57,9 @@ class KernelCallScope {
   KernelCall outer_;  // One that a signal handler or a callback interrupted.
 };
 
-// With the world stopped, on the coordinating thread, if tracks_kernel_buffers(): the heap memory
-// that calls in progress may write at any moment. It must not be copied to other pages.
-void for_each_kernel_buffer(FunctionRef<void(Range)> visit);
+// With the world stopped, on the coordinating thread, if tracks_kernel_buffers(): the memory within
+// `bounds` that calls in progress may write at any moment. It must not be copied to other pages.
+void for_each_kernel_buffer(FunctionRef<void(Range)> visit, Range bounds = heap::extent());
 
 // For stop_world: keeps the mprotect barrier off those buffers, and off stacks that are in use.
 void spare_kernel_buffers();

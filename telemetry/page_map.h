@@ -53,6 +53,16 @@ class PageMap {
     }
   }
 
+  template <class Update>
+  void update_each(Update update) {
+    for (Slot& slot : slots_) {
+      if (slot.key != 0) update(slot.key, slot.value);
+    }
+  }
+
+  // Memory that holds every key, and no former one.
+  Range storage() const { return {address_of(slots_.begin()), address_of(slots_.end())}; }
+
   void release() {
     slots_.release();
     size_ = 0;
