@@ -1,5 +1,6 @@
 // A program that replaces only the plain operator new and delete is reached through the other
-// forms. cflags: -fsized-deallocation
+// forms.
+// cflags: -fsized-deallocation
 #include "hazard.h"
 
 #include <new>
