@@ -14,6 +14,7 @@ int main(void) {
   pid_t worker = fork();
   if (worker == 0) {
     void (*collect)(void) = dlsym(RTLD_DEFAULT, "g1gc_collect");
+    REQUIRE(collect || !getenv("HAZARD_MUST_RECLAIM"));
     if (collect) collect();
     size_t copied = private_dirty_bytes();
     if (copied > inherited / 8) fail("the worker has copied %zu MiB", copied / MIB);
