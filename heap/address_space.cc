@@ -56,6 +56,11 @@ uintptr_t choose_start() {
   return address_map::kHeap.begin + (random * kMixer >> 32) % kStartChoices * kRegionBytes;
 }
 
+void set_region_count(size_t count) {
+  bounds.bytes.store(count * kRegionBytes, std::memory_order_release);
+  if (options().free == FreeMode::kHonor) bounds.fast_free_bytes = count * kRegionBytes;
+}
+
 // There is always some padding, for addresses in the slack at the end of a span.
 size_t state_lines(size_t blocks) { return blocks / kCacheLineBytes + 1; }
 
@@ -83,10 +88,16 @@ bool extend_heap(size_t regions) {
   }
   // Where huge pages are the system's default, they would bloat a small or sparse heap.
   sys::call(SYS_madvise, added.begin, added.bytes(), MADV_NOHUGEPAGE);
-  for (size_t index = old_count; index < new_count; ++index) region_at(index).free = ~0U;
-  bounds.bytes.store(new_count * kRegionBytes, std::memory_order_release);
-  if (options().free == FreeMode::kHonor) bounds.fast_free_bytes = new_count * kRegionBytes;
+  for (size_t index = old_count; index < new_count; ++index)
+    region_at(index) = {~0U, 0, 0, false, false};
+  set_region_count(new_count);
   return true;
+}
+
+void shorten_heap(size_t regions) {
+  const size_t new_count = region_count() - regions;
+  set_region_count(new_count);
+  own_memory::unmap(pointer_to(region_range(new_count).begin), regions * kRegionBytes);
 }
 
 State* allocate_states(size_t blocks, State initial) {

@@ -10,6 +10,9 @@ namespace g1gc::heap {
 // Appends free regions. False if the system refuses.
 bool extend_heap(size_t regions);
 
+// Unmaps the last regions, which are free, so that they stop counting against the program's limits.
+void shorten_heap(size_t regions);
+
 // States for a span of `blocks` blocks, all `initial` and followed by padding up to a whole number
 // of cache lines. Null if memory has run out.
 State* allocate_states(size_t blocks, State initial);

@@ -9,7 +9,7 @@
 
 namespace g1gc::heap {
 
-// The mapped part of the heap. It never shrinks.
+// The mapped part of the heap.
 Range extent();
 
 // The allocated block that contains `address`, or an empty range.

@@ -22,7 +22,7 @@ inline constexpr size_t kUnitPages = kUnitBytes / kPageBytes;
 
 struct alignas(64) Bounds {
   uintptr_t begin = 0;
-  std::atomic<size_t> bytes{0};            // Grows only.
+  std::atomic<size_t> bytes{0};  // The tables never shrink, so an outdated value is harmless.
   std::atomic<size_t> fast_free_bytes{0};  // The same, or zero when every free takes the slow path.
 };
 [[gnu::visibility("hidden")]] inline constinit Bounds bounds;

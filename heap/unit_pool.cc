@@ -17,6 +17,8 @@ constexpr size_t kSmallHeapBytes = 8 * kMiB;      // Stays on small pages.
 constexpr size_t kAlwaysKeptBytes = 64 * kMiB;    // Free memory that a call to free never returns.
 constexpr size_t kToleratedIdleBytes = 4 * kMiB;  // Beside which the heap may take fresh memory.
 
+constexpr size_t kUnmappedTopRegions = 64;  // At least this many at a time.
+
 constinit size_t resident_units = 0;
 constinit size_t peak_resident_units = 0;
 constinit size_t idle_units = 0;  // Free and resident.
@@ -106,6 +108,16 @@ class PageSizeAdvice {
   bool huge_;
   Range pending_;
 };
+
+void unmap_unused_top() {
+  size_t end = region_count();
+  if (region_at(end - 1).free != ~0U || end_idle_region + kUnmappedTopRegions > end) return;
+  while (end > end_idle_region && region_at(end - 1).free == ~0U) --end;
+  if (end + kUnmappedTopRegions > region_count()) return;
+  shorten_heap(region_count() - end);
+  first_free_region = std::min(first_free_region, end);
+  if (transient_region >= end) transient_region = kNoRegion;
+}
 
 void discard_idle_beyond(size_t kept_bytes) {
   while (discard_idle_step(kept_bytes)) {
@@ -246,6 +258,7 @@ bool discard_idle_step(size_t kept_bytes) {
     if ((run & region_at(index).resident) != 0) discard_units(index * kRegionUnits + first, length);
     mask &= ~run;
   }
+  unmap_unused_top();
   return idle_units < idle_before;
 }
 
