@@ -93,7 +93,8 @@ long exchange_relayed(int signal, const SignalAction* action, SignalAction& prev
 bool install_claim(int signal) {
   const SignalAction& wanted = claim_on(signal).action;
   constexpr uint64_t kMirrored = SA_ONSTACK | SA_RESTART | SA_NODEFER;
-  uint64_t flags = wanted.has_handler() ? wanted.flags & kMirrored : SA_ONSTACK | SA_RESTART;
+  uint64_t flags =
+      wanted.has_handler() ? wanted.flags & kMirrored : alternate_stack_flag() | SA_RESTART;
   if ((reserved_signals() & signal_bit(signal)) != 0) flags |= SA_NODEFER;
   const SignalAction ours =
       SignalAction::of(fault_handler, flags | SA_SIGINFO, wanted.mask & ~reserved_signals());
@@ -167,6 +168,12 @@ bool claim_fault_signals(Handler handler) {
     if (!install_claim(signal)) return false;
   }
   return true;
+}
+
+void renew_fault_claims() {
+  const ClaimsLocked locked;
+  if (fault_handler == nullptr) return;
+  for (const int signal : {SIGSEGV, SIGBUS}) install_claim(signal);
 }
 
 void pass_fault_to_program(int signal, siginfo_t& info, ucontext_t& context) {

@@ -21,6 +21,7 @@ long exchange_program_action(int signal, const SignalAction* action, SignalActio
 
 // Has `handler` called for SIGSEGV and SIGBUS from now on. It passes on what is not its own.
 [[nodiscard]] bool claim_fault_signals(SignalAction::Handler handler);
+void renew_fault_claims();  // After alternate_stack_flag() has changed.
 void pass_fault_to_program(int signal, siginfo_t& info, ucontext_t& context);
 
 void reset_signal_actions_after_fork();

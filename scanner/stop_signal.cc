@@ -8,6 +8,7 @@
 #include "base/signals.h"
 #include "scanner/blocking.h"
 #include "scanner/interrupted_call.h"
+#include "scanner/signal_actions.h"
 #include "scanner/signal_masks.h"
 #include "scanner/thread_record.h"
 
@@ -70,8 +71,10 @@ StopHandler install_stop_handler() {
 }
 
 void note_alternate_stack(size_t bytes) {
-  if (bytes < handler_stack_bytes()) stack_flag = 0;
+  if (bytes < handler_stack_bytes() && stack_flag.exchange(0) != 0) renew_fault_claims();
 }
+
+uint64_t alternate_stack_flag() { return stack_flag; }
 
 void shield_small_alternate_stack(const ucontext_t& context) {
   constexpr size_t kProgramHandlerBytes = 8 * kKiB;

@@ -18,9 +18,10 @@ enum class StopHandler : uint8_t { kInPlace, kJustInstalled, kUnavailable };
 // glibc replaces the handler at the program's first pthread_create, and drops our signals then.
 StopHandler install_stop_handler();
 
-// The handler runs on a thread's alternate stack, since its own may be a tiny coroutine's. Once the
-// program has set up an alternate stack that the handler would overflow, it never does.
+// Our handlers run on a thread's alternate stack, since its own may be a tiny coroutine's. Once the
+// program has set up an alternate stack that they would overflow, they never do.
 void note_alternate_stack(size_t bytes);
+uint64_t alternate_stack_flag();  // SA_ONSTACK or zero.
 
 // Call before running a handler of the program. If that has too little of an alternate stack left
 // to share it with ours, the thread takes no stop signal until it returns.

@@ -2,6 +2,7 @@
 // fills, nor one that is too small for any handler and is never used.
 // cflags: -Wl,-z,now
 // env: G1GC_STRESS=4m
+// env: G1GC_BARRIER=mprotect
 #include <sys/auxv.h>
 #include "hazard.h"
 
