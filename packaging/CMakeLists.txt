@@ -15,7 +15,7 @@ foreach(package libjemalloc libhwy libcli11 nlohmann-json3)
 endforeach()
 
 # g1gc::header is for programs that are preloaded, or not, as their user likes. g1gc::g1gc links
-# the collector in, even though the program's references to it are weak.
+# the collector in, even if the program refers to nothing in it.
 add_library(header INTERFACE)
 target_link_libraries(libg1gc INTERFACE header)
 target_link_options(libg1gc INTERFACE LINKER:--no-as-needed)
