@@ -12,8 +12,9 @@ namespace g1gc {
 // A thread takes locks in this order only. Checked builds verify it.
 enum class LockRank : uint8_t {
   kControl,      // starting and ending the collector's threads
-  kAnnotations,  // pins, weak references, sampled blocks
-  kTelemetry,
+  kAnnotations,  // pins, weak references
+  kSamples,
+  kUnwinder,
   kThreads,
   kHeap,
   kBarrier,

@@ -5,7 +5,7 @@
 
 namespace g1gc::lifecycle {
 
-// Takes locks of the ranks kAnnotations and kTelemetry.
+// Takes locks of the ranks kSamples and kUnwinder.
 void lock_for_fork();
 
 // In the parent and in the child.

@@ -32,7 +32,7 @@ struct SiteRecord {
 };
 
 // The lock guards all of these. The tables lie outside the roots, and so hold no block alive.
-constinit Lock lock(LockRank::kAnnotations);
+constinit Lock lock(LockRank::kSamples);
 constinit PageMap<Sample> samples;       // By address.
 constinit PageMap<uint32_t> site_index;  // By a 64-bit hash of the stack.
 constinit PageVector<SiteRecord> sites;

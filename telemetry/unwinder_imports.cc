@@ -19,7 +19,7 @@
 namespace g1gc::telemetry {
 namespace {
 
-constinit Lock lock(LockRank::kTelemetry);
+constinit Lock lock(LockRank::kUnwinder);
 G1GC_THREAD_LOCAL unsigned mutexes_held = 0;
 G1GC_THREAD_LOCAL std::array<uint64_t, 4> thread_storage{};
 
