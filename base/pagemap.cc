@@ -52,6 +52,7 @@ bool scan(Range pages, const Query& query, FunctionRef<void(Range)> visit) {
       .inverted = query.without,
       .required = query.with | query.without,
       .any_of = query.any_of,
+      .returned = query.with,  // The kernel has a fast path for kWritten alone.
   };
   while (!arguments.pages.empty()) {
     const long count = sys::call(SYS_ioctl, file.get(), kScanRequest, &arguments);

@@ -77,6 +77,7 @@ void Collector::open() {
 }
 
 void Collector::close() {
+  Compaction::unshare(false);
   cycle_.abort();
   if (cycle_.is_running()) conclude_cycle();
   workshop_.gang.stop();
@@ -205,7 +206,7 @@ void Collector::promote_all(Pause& pause, bool probes) {
 }
 
 void Collector::pause_for_young(Cause cause) {
-  const bool is_mixed = mixed_.has_candidates() && !cycle_.is_running();
+  const bool is_mixed = (mixed_.has_candidates() && !cycle_.is_running()) || compaction_.has_work();
   Pause pause(workshop_, next_id_++, is_mixed ? PauseKind::kMixed : PauseKind::kYoung, cause);
   if (!begin(pause, false, true) || !collect_young(pause, false)) return;
   if (is_resting() && situation().used_bytes <= kLargestRejuvenatedBytes) {
@@ -214,6 +215,7 @@ void Collector::pause_for_young(Cause cause) {
     const double spent_ns = policy::real(now_ns() - pause.event.start_ns);
     pause.event.collection_set_regions =
         mixed_.choose((policy_.young().goal_ns() - spent_ns) / 2).size();
+    compact(pause, Compaction::deadline_ns(pause.event.start_ns));
   }
   publish(pause);
 }
@@ -282,7 +284,21 @@ void Collector::pause_for_full(Cause cause, bool only_flags) {
                      .marking_ns = pause.event.roots_ns + pause.event.trace_ns,
                      .held_up_ns = now_ns() - pause.event.start_ns});
   mixed_.choose_all();
+  compaction_.survey(policy_.expected_reuse_bytes(situation()));
+  compact(pause, INT64_MAX);
   publish(pause);
+}
+
+void Collector::pause_to_compact() {
+  Pause pause(workshop_, next_id_++, PauseKind::kMixed, Cause::kOccupancy);
+  if (!pause.stop()) return compaction_.give_up();
+  compact(pause, Compaction::deadline_ns(pause.event.start_ns));
+  publish(pause);
+}
+
+void Collector::compact(Pause& pause, int64_t deadline_ns) {
+  pause.event.merged_spans = compaction_.evacuate(deadline_ns, marking_ == MarkingKind::kSnapshot,
+                                                  barrier_is_on_ ? workshop_.barrier : nullptr);
 }
 
 void Collector::throttle(int64_t duration_ns) {
@@ -326,6 +342,9 @@ void Collector::conclude_cycle() {
                      .held_up_ns = running_cycle_.held_up_ns,
                      .is_concurrent = true});
   mixed_.rank(policy_.expected_reuse_bytes(situation()));
+  if (options().collector == CollectorKind::kG1) {
+    compaction_.survey(policy_.expected_reuse_bytes(situation()));
+  }
 }
 
 void Collector::publish_cycle(CyclePhase phase, size_t reclaimed_bytes) const {
@@ -342,6 +361,8 @@ void Collector::record_whole_heap(policy::WholeHeapResult result) {
 }
 
 Collector::Rest Collector::work_in_background(Interrupt interrupt) {
+  heap::release_empty_merges();
+  if (!is_stopped_ && compaction_.wants_pause(last_pause_end_ns_)) pause_to_compact();
   if (cycle_.is_running()) {
     const bool advanced = advance_cycle(interrupt, false);
     follow_policy();
@@ -355,6 +376,7 @@ Collector::Rest Collector::work_in_background(Interrupt interrupt) {
   }
   if (!barrier_is_on_) mixed_.choose_all();
   if (mixed_.open_next() || heap::mend_huge_pages_step()) return Rest::kNone;
+  if (compaction_.has_work() && !is_stopped_) return Rest::kBrief;
   const Locked locked(heap::heap_lock);
   return heap::discard_idle_step(kept_idle_bytes_) ? Rest::kNone : Rest::kLong;
 }

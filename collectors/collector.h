@@ -11,6 +11,7 @@
 
 #include <cstdint>
 
+#include "collectors/compaction.h"
 #include "collectors/cycle.h"
 #include "collectors/generations.h"
 #include "collectors/mixed.h"
@@ -58,6 +59,8 @@ class Collector {
   void pause_to_start_cycle(telemetry::Cause cause);
   void pause_for_remark();
   void pause_for_full(telemetry::Cause cause, bool only_flags);
+  void pause_to_compact();
+  void compact(Pause& pause, int64_t deadline_ns);
   void throttle(int64_t duration_ns);
 
   bool begin(Pause& pause, bool needs_all_roots, bool keeps_barrier_on);
@@ -78,6 +81,7 @@ class Collector {
   Generations generations_{workshop_};
   Cycle cycle_{workshop_};
   MixedCollections mixed_;
+  Compaction compaction_;
   policy::Policy policy_;
   MarkingKind marking_ = MarkingKind::kAuto;  // Until first opened.
   bool barrier_is_on_ = false;

@@ -126,8 +126,16 @@ NoSnapshot::~NoSnapshot() {
   if (holds_) coordinator.allow_snapshots();
 }
 
+void unshare_merged_spans() {
+  if (heap::has_shared_merges() && is_at_home()) coordinator.ask(request::kUnshare);
+}
+
 void before_fork(FunctionRef<void()> take_outer_locks) {
+  // No pause is under way while this thread runs, so each later one sees the ban.
+  ++Compaction::sharing_bans;
+  unshare_merged_spans();
   coordinator.hold(false);
+  --Compaction::sharing_bans;
   coordinator.lock().lock();
   annotations::lock().lock();
   take_outer_locks();
@@ -147,6 +155,8 @@ void after_fork_in_child() {
   coordinator.lock().unlock();
   home_process = sys::call(SYS_getpid);
   coordinator.reset_in_child();
+  Compaction::sharing_bans = 0;
+  heap::copy_shared_merges();
   coordinator.release(false);
 }
 
@@ -154,6 +164,7 @@ void abandon_in_child() {
   has_stopped_reclaiming = true;
   home_process = sys::call(SYS_getpid);
   coordinator.abandon();
+  heap::copy_shared_merges();
 }
 
 }  // namespace g1gc::collectors

@@ -39,6 +39,9 @@ void stop_reclaiming(std::string_view reason);
 // the pages are then restored.
 void note_custom_pages(Range pages);
 
+// Maps all merged spans privately, so that the collector has no cause to map them again.
+void unshare_merged_spans();
+
 // While one exists no pause runs, no stop signal is on its way and no snapshot process exists.
 // They nest, and several threads may hold one. In the child of a vfork it does nothing.
 class Quiescence {

@@ -131,6 +131,7 @@ void Coordinator::stop_for_good() {
 }
 
 void Coordinator::serve(Requests requests) {
+  if ((requests & request::kUnshare) != 0) Compaction::unshare(true);
   if ((requests & (request::kCollect | request::kCollectAtLimit)) != 0) {
     collector_.collect_all((requests & request::kCollect) != 0 ? Cause::kRequest : Cause::kLimit,
                            false);

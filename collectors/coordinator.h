@@ -22,9 +22,10 @@ inline constexpr Requests kStress = 0x04;
 inline constexpr Requests kCollect = 0x08;
 inline constexpr Requests kCollectAtLimit = 0x10;
 inline constexpr Requests kFlag = 0x20;
+inline constexpr Requests kUnshare = 0x40;
 
 // The caller relies on these having run. It can go on without the others.
-inline constexpr Requests kBinding = kCollect | kCollectAtLimit | kFlag;
+inline constexpr Requests kBinding = kCollect | kCollectAtLimit | kFlag | kUnshare;
 }  // namespace request
 
 class Coordinator {

@@ -38,6 +38,13 @@ bool add_blocks_on(Range pages) {
   return true;
 }
 
+bool touches_merged_span(Range pages) {
+  for (size_t unit = heap::unit_index(pages.begin); heap::unit_address(unit) < pages.end; ++unit) {
+    if (heap::span_at(unit).place == heap::Span::Place::kMerged) return true;
+  }
+  return false;
+}
+
 }  // namespace
 
 void note_custom_pages(Range pages) {
@@ -45,6 +52,7 @@ void note_custom_pages(Range pages) {
   if (!add_blocks_on(pages.clipped_to(heap::extent()))) {
     stop_reclaiming("no memory to record the pages that the program controls");
   }
+  if (touches_merged_span(pages.clipped_to(heap::extent()))) unshare_merged_spans();
 }
 
 bool custom_pages::add_roots(PageVector<Range>& roots) {

@@ -31,11 +31,7 @@ Pause::Pause(Workshop& workshop, uint64_t id, telemetry::PauseKind kind, telemet
     : event{.id = id, .kind = kind, .cause = cause, .before = {}, .after = {}},
       workshop_(workshop) {}
 
-bool Pause::begin(scanner::RootScope scope, bool tracks_roots) {
-  if (scanner::Tracer::of_worker(0) == nullptr || !scanner::install_fault_handlers()) {
-    give_up("no memory or signal handler for a trace");
-    return false;
-  }
+bool Pause::stop() {
   add_cpu_time(event, -1);
   event.start_ns = lap_start_ns_ = now_ns();
   is_stopped_ = scanner::stop_world();
@@ -45,6 +41,15 @@ bool Pause::begin(scanner::RootScope scope, bool tracks_roots) {
   }
   event.stop_ns = lap_ns();
   event.before = workshop_.occupancy();
+  return true;
+}
+
+bool Pause::begin(scanner::RootScope scope, bool tracks_roots) {
+  if (scanner::Tracer::of_worker(0) == nullptr || !scanner::install_fault_handlers()) {
+    give_up("no memory or signal handler for a trace");
+    return false;
+  }
+  if (!stop()) return false;
   // A block that is only flagged could be read back, so weak targets are held until it is for real.
   if (weak::target_bytes() >= options().grace_bytes) workshop_.grace.end();
   if (!scanner::gather_roots(scope, tracks_roots, roots_) ||

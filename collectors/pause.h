@@ -20,6 +20,9 @@ class Pause {
   // Stops the world and lists the roots. If that fails, the skip is counted and the world runs.
   [[nodiscard]] bool begin(scanner::RootScope scope, bool tracks_roots);
 
+  // Only stops the world, for a pause that traces nothing.
+  [[nodiscard]] bool stop();
+
   // Counts a skip instead of publishing the event.
   void give_up(std::string_view reason);
 

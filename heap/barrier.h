@@ -21,6 +21,9 @@ class Barrier {
   // From any thread: the allocator is about to hand out, move or discard these pages.
   virtual void before_reuse(Range pages) = 0;
 
+  // These pages have a new mapping, since before_reuse().
+  virtual void after_remap(Range /*pages*/) {}
+
   // The collector's threads are ending, or were lost in a fork along with their descriptors. Every
   // page reads as written afterwards.
   virtual void close() = 0;

@@ -5,6 +5,7 @@
 #include <cstring>
 
 #include "base/syscall.h"
+#include "heap/merge_watch.h"
 
 namespace g1gc::heap {
 namespace {
@@ -36,9 +37,10 @@ void for_each_run(UnitFlags mask, UnitFlags value, Visit visit) {
 template <class Report>
 void watch(Barrier& barrier, UnitFlags flags, Report on_written) {
   next_region_to_mend = SIZE_MAX;
+  const MergeWatch pass(barrier, flags == 0);
   const UnitFlags wanted = flags | unit_flag::kTenured;
   for_each_run(wanted | unit_flag::kAllocating | unit_flag::kUnscanned, wanted, [&](Range run) {
-    barrier.harvest(run, on_written);
+    pass.harvest(run, on_written);
     const size_t last = unit_index(run.end - 1) / kRegionUnits;
     for (size_t index = unit_index(run.begin) / kRegionUnits; index <= last; ++index) {
       region_at(index).armed = true;
@@ -77,6 +79,7 @@ void arm_spans(Barrier& barrier, UnitFlags flags) {
 }
 
 void disarm_heap(Barrier& barrier) {
+  MergeWatch::forget();
   barrier.disarm(extent());
   next_region_to_mend = 0;
 }

@@ -4,6 +4,7 @@
 
 #include "heap/address_space.h"
 #include "heap/ledger.h"
+#include "heap/merge.h"
 #include "heap/tables.h"
 #include "heap/thread_cache.h"
 #include "heap/unit_pool.h"
@@ -45,7 +46,7 @@ RegionSummary summarize_region(size_t index) {
 
 Usage usage() {
   return {.used_bytes = ledger.used_bytes(),
-          .committed_bytes = resident_bytes(),
+          .committed_bytes = resident_bytes() - merge_saved_bytes(),
           .peak_committed_bytes = peak_resident_bytes(),
           .metadata_bytes = table_bytes(),
           .allocated_bytes = ThreadCache::requested_bytes(),

@@ -37,6 +37,7 @@ constinit std::array<SpanList, kBinCount> listed{};
 constinit std::array<int8_t, kBinCount> transience{};
 constexpr int kMostTransience = 32;
 constinit bool marker_running = false;
+constinit std::atomic<bool> has_empty_merge{false};
 constinit std::atomic<bool> young_collections_run{false};
 
 void move_to(Span& span, Place place) {
@@ -144,7 +145,9 @@ void count_freed(Span& span, size_t count) {
 void reconsider(Span& span) {
   if (span.place == Place::kUnused || span.place == Place::kOwned) return;
   const size_t free_blocks = span.free_count();
-  if (free_blocks == span.blocks && !is_shape_fixed(span)) {
+  if (span.place == Place::kMerged) {
+    if (free_blocks == span.blocks) has_empty_merge = true;
+  } else if (free_blocks == span.blocks && !is_shape_fixed(span)) {
     dissolve(span);
   } else if (span.place != Place::kWithheld) {
     move_to(span, is_worth_listing(span, free_blocks) ? Place::kListed : Place::kUnlisted);
@@ -161,7 +164,7 @@ void settle_swept(Span& span) {
 }
 
 void withhold(Span& span) {
-  if (span.place != Place::kOwned) move_to(span, Place::kWithheld);
+  if (span.place != Place::kOwned && span.place != Place::kMerged) move_to(span, Place::kWithheld);
 }
 
 void offer(Span& span) {
@@ -171,6 +174,10 @@ void offer(Span& span) {
 void pass_over(Span& span) {
   if (span.place == Place::kWithheld) move_to(span, Place::kUnlisted);
 }
+
+void close_for_merge(Span& span) { move_to(span, Place::kMerged); }
+void reopen_after_merge(Span& span) { give_back(span); }
+bool take_news_of_empty_merge() { return has_empty_merge.exchange(false); }
 
 void exempt_from_barrier(Span& span) {
   span.is_unwatchable = true;

@@ -36,6 +36,13 @@ void offer(Span& span);
 // Ends the withholding without an offer. Frees by the program may get the span listed again.
 void pass_over(Span& span);
 
+// Between these a span is neither allocated from nor dissolved.
+void close_for_merge(Span& span);
+void reopen_after_merge(Span& span);
+
+// Whether a merged span has lost its last block since this was last asked. Needs no lock.
+bool take_news_of_empty_merge();
+
 // For as long as the span exists.
 void exempt_from_barrier(Span& span);
 

@@ -76,6 +76,7 @@ struct Span {
     kListed,    // Any thread may take it.
     kUnlisted,  // Too full to be worth it.
     kWithheld,  // Has holes that wait for a mixed collection to choose its region.
+    kMerged,    // Its holes hold the blocks of other spans: see merge.h.
   };
 
   Span* next;

@@ -12,6 +12,7 @@
 #include "base/write_watch.h"
 #include "heap/barrier.h"
 #include "heap/heap.h"
+#include "heap/merge.h"
 
 namespace g1gc::heap {
 namespace {
@@ -36,6 +37,9 @@ class UffdBarrier final : public Barrier {
   }
 
   void before_reuse(Range /*pages*/) override {}
+  void after_remap(Range pages) override {
+    if (watch_.is_open()) watch_.enroll(pages);
+  }
   void close() override { watch_.close(); }
   BarrierKind kind() const override { return BarrierKind::kUffd; }
 
@@ -57,7 +61,10 @@ class UffdBarrier final : public Barrier {
   }
 
   static bool arm(Range pages, uint64_t categories, FunctionRef<void(Range)> visit) {
-    return pagemap::scan(pages, {.with = categories, .arm = true, .must_be_watched = true}, visit);
+    pagemap::Query query{.with = categories, .arm = true, .must_be_watched = true};
+    // A shared page can be written and then leave the page table.
+    if (has_shared_merges()) query.any_of = 0;
+    return pagemap::scan(pages, query, visit);
   }
 
   WriteWatch watch_;

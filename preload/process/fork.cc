@@ -134,6 +134,7 @@ std::optional<long> make_fork_call(const Call& call) {
     return std::nullopt;
   }
   if ((flags & CLONE_VM) != 0) check_shared_memory(flags);
+  if ((flags & CLONE_VM) == 0 && has_stack) collectors::unshare_merged_spans();
   if ((flags & CLONE_VM) != 0 || has_stack) return std::nullopt;
   return fork_with([&] { return call.perform(); });
 }
@@ -183,7 +184,10 @@ G1GC_WRAPPER int clone(int (*routine)(void*), void* stack, int flags, void* argu
 
   if ((flags & CLONE_VM) == 0) {
     preload::ChildStart child{routine, argument};
-    if ((flags & CLONE_SETTLS) != 0) return start(routine, argument);
+    if ((flags & CLONE_SETTLS) != 0) {
+      g1gc::collectors::unshare_merged_spans();
+      return start(routine, argument);
+    }
     return static_cast<int>(
         preload::fork_with([&] { return start(preload::start_child, &child); }));
   }
