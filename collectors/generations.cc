@@ -129,8 +129,9 @@ SweepCounts Generations::rewrite_spans(const heap::SweepRules& rules, const Plan
   workshop_.survivor_bytes = sum.surviving;
   workshop_.gang.rest();
   // With nothing young left to point to, the next pause need not scan what this one promoted.
-  if (plan.keeps_barrier_on && !leaves_young)
-    heap::arm_spans(*workshop_.barrier, unit_flag::kSwept);
+  if (plan.keeps_barrier_on && !leaves_young) {
+    heap::arm_spans(*workshop_.barrier, unit_flag::kSwept, promotion_bits);
+  }
   settle();
   return sum;
 }
@@ -213,7 +214,7 @@ void Generations::promote_all(Pause& pause, const Plan& plan) {
   if (plan.notes_cards_for_cycle) {
     heap::harvest_cards(*workshop_.barrier, heap::card::kRescan);
   } else if (plan.keeps_barrier_on) {
-    heap::arm_spans(*workshop_.barrier, 0);
+    heap::arm_spans(*workshop_.barrier, 0, 0);
   }
   pause.event.cards_ns = pause.lap_ns();
   rewrite_spans({Generation::kYoung, Fate::kFlag, 0}, plan,

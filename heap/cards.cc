@@ -74,8 +74,10 @@ size_t harvest_cards(Barrier& barrier, Card bits) {
   return written_bytes / kPageBytes;
 }
 
-void arm_spans(Barrier& barrier, UnitFlags flags) {
-  watch(barrier, flags, [](Range /*written*/) {});
+void arm_spans(Barrier& barrier, UnitFlags flags, Card bits) {
+  watch(barrier, flags, [&](Range pages) {
+    if (bits != 0) mark_cards(pages, bits);
+  });
 }
 
 void disarm_heap(Barrier& barrier) {

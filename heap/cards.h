@@ -28,8 +28,9 @@ void clear_cards(Card bit);
 // Returns how many pages the barrier reported.
 size_t harvest_cards(Barrier& barrier, Card bits);
 
-// Starts watching the tenured spans that have all of `flags`, and forgets what was written there.
-void arm_spans(Barrier& barrier, UnitFlags flags);
+// Starts watching the tenured spans that have all of `flags`. What was written there so far gets
+// `bits`, which may be none.
+void arm_spans(Barrier& barrier, UnitFlags flags, Card bits);
 
 // Stops watching the whole heap. The world may be running.
 void disarm_heap(Barrier& barrier);

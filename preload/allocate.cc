@@ -68,7 +68,7 @@ void* allocate_successor(const void* block, size_t old_bytes, size_t size) {
     return allocate_slowly({.size = size, .contents = heap::Contents::kUnscanned});
   }
   // A block that grows by small steps will grow again, so each move leaves it some room.
-  const size_t roomy = old_bytes + old_bytes / 2;
+  const size_t roomy = old_bytes + old_bytes / 4;
   const bool is_growing = size > old_bytes && size < roomy && roomy < heap::kLookupBytes;
   void* moved = is_growing && !is_profiling() ? allocate_fast(roomy) : nullptr;
   return moved != nullptr ? moved : allocate(size);
