@@ -104,7 +104,7 @@ State* allocate_states(size_t blocks, State initial) {
   const size_t lines = state_lines(blocks);
   State* states = spare_states[lines];
   if (states != nullptr) {
-    std::memcpy(&spare_states[lines], states, sizeof states);
+    std::memcpy(&spare_states[lines], states, sizeof(State*));
   } else {
     if (!cover_states(carved_state_bytes + lines * kCacheLineBytes)) return nullptr;
     states = pointer_to<State>(state_table.begin + carved_state_bytes);

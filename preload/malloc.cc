@@ -44,8 +44,10 @@ struct mallinfo2 describe_heap_exactly() {
 // The names of parameters are ours, and the reserved names of functions are glibc's.
 // NOLINTBEGIN(readability-inconsistent-declaration-parameter-name, bugprone-reserved-identifier)
 
-G1GC_WRAPPER [[gnu::aligned(64)]] void* malloc(size_t size) noexcept { return allocate(size); }
-G1GC_WRAPPER [[gnu::aligned(64)]] void free(void* block) noexcept { deallocate(block); }
+G1GC_WRAPPER __attribute__((aligned(64))) void* malloc(size_t size) noexcept {
+  return allocate(size);
+}
+G1GC_WRAPPER __attribute__((aligned(64))) void free(void* block) noexcept { deallocate(block); }
 
 G1GC_WRAPPER void* calloc(size_t count, size_t item_bytes) noexcept {
   size_t size = 0;
