@@ -285,6 +285,8 @@ void Collector::pause_for_full(Cause cause, bool only_flags) {
                      .held_up_ns = now_ns() - pause.event.start_ns});
   mixed_.choose_all();
   compaction_.survey(policy_.expected_reuse_bytes(situation()));
+  while (compaction_.prepare_next()) {
+  }
   compact(pause, INT64_MAX);
   publish(pause);
 }
@@ -362,6 +364,7 @@ void Collector::record_whole_heap(policy::WholeHeapResult result) {
 
 Collector::Rest Collector::work_in_background(Interrupt interrupt) {
   heap::release_empty_merges();
+  if (compaction_.prepare_next()) return Rest::kNone;
   if (!is_stopped_ && compaction_.wants_pause(last_pause_end_ns_)) pause_to_compact();
   if (cycle_.is_running()) {
     const bool advanced = advance_cycle(interrupt, false);

@@ -80,6 +80,7 @@ void for_each_call_argument(Visit visit) {
 void Compaction::survey(size_t reused_soon_bytes) {
   if (!options().compact) return;
   search_.reset();
+  unready_regions_.clear();
   heap::release_empty_merges();
   size_t hole_bytes = 0;
   for (size_t region = 0; region < heap::region_count(); ++region) {
@@ -87,7 +88,7 @@ void Compaction::survey(size_t reused_soon_bytes) {
   }
   const bool merges_more = hole_bytes > reused_soon_bytes || is_forced();
   for (size_t region = 0; merges_more && region < heap::region_count(); ++region) {
-    if (mergeable_hole_bytes(region) == 0) continue;
+    if (mergeable_hole_bytes(region) == 0 || !unready_regions_.push_back(region)) continue;
     const Locked locked(heap::heap_lock);
     for_each_sparse(region, [&](const Span& span) { search_.add(span); });
   }
@@ -95,7 +96,14 @@ void Compaction::survey(size_t reused_soon_bytes) {
     if (heap::is_merged_in_vain(span) && !span.is_unwatchable) search_.add(span);
   });
   search_.start();
-  if (has_work()) most_mappings_ = mapping_allowance();
+  if (!search_.is_done()) most_mappings_ = mapping_allowance();
+}
+
+bool Compaction::prepare_next() {
+  if (unready_regions_.empty()) return false;
+  heap::split_huge_page(unready_regions_.back());
+  unready_regions_.truncate(unready_regions_.size() - 1);
+  return true;
 }
 
 bool Compaction::wants_pause(int64_t last_pause_end_ns) const {

@@ -17,7 +17,10 @@ class Compaction {
   // After a whole-heap collection. Holes up to `reused_soon_bytes` are better filled than merged.
   void survey(size_t reused_soon_bytes);
 
-  bool has_work() const { return !search_.is_done(); }
+  // Readies one more of the surveyed regions, best outside a pause. False if all are ready.
+  bool prepare_next();
+
+  bool has_work() const { return unready_regions_.empty() && !search_.is_done(); }
   void give_up() { search_.reset(); }
 
   // Whether the work should get a pause of its own, since no young pause has come to do it.
@@ -40,6 +43,7 @@ class Compaction {
   size_t evacuate_group(heap::Sharing sharing, heap::Barrier* watching);
 
   heap::MergeSearch search_;
+  PageVector<size_t> unready_regions_;
   RangeSet busy_;  // The kernel may write it, or has a sleeper on it.
   size_t most_mappings_ = 0;
 };

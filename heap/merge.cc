@@ -19,7 +19,6 @@
 namespace g1gc::heap {
 namespace {
 
-constexpr int kMadviseCold = 20;      // Linux 5.4
 constexpr size_t kGroupsInARow = 64;  // That go to one file.
 constexpr Card kWrittenCard = card::kRemembered | card::kRescan;
 
@@ -162,9 +161,6 @@ bool remap_watched(const Span& span, Barrier* watching, Remap remap) {
 }
 
 bool move_to_group(Span& span, uint32_t number, long file, size_t offset, Barrier* watching) {
-  keep_small_pages(span.range());
-  // This splits a huge page, whose memory would otherwise stay until all of it is unmapped.
-  sys::call(SYS_madvise, span.range().begin, kPageBytes, kMadviseCold);
   return remap_watched(span, watching, [&] {
     const bool shares = groups[number].home == Home::kOpenFile;
     if (!map_over(span, shares ? MAP_SHARED : MAP_PRIVATE, file, offset)) return false;
@@ -208,6 +204,14 @@ bool is_merged_in_vain(const Span& span) {
   size_t copied_bytes = 0;
   const auto count = [&](Range pages) { copied_bytes += pages.bytes(); };
   return pagemap::read_populated(span.range(), count) && 2 * copied_bytes >= kUnitBytes;
+}
+
+void split_huge_page(size_t region) {
+  {
+    const Locked locked(heap_lock);
+    keep_small_pages(region_range(region));
+  }
+  sys::call(SYS_madvise, region_range(region).begin, kPageBytes, MADV_COLD);
 }
 
 size_t merge_spans(std::span<Span* const> spans, Sharing sharing, Barrier* watching) {

@@ -30,6 +30,9 @@ bool is_mergeable(const Span& span);
 // Whether it is merged and no longer gains by it, so that it should be merged anew or separated.
 bool is_merged_in_vain(const Span& span);
 
+// Before merging in a region. A huge page would keep its memory until all of it is unmapped.
+void split_huge_page(size_t region);
+
 // These two need the world stopped, and the kernel must not be writing to the spans. `watching` is
 // the barrier, if it is on.
 

@@ -35,7 +35,8 @@ void OldPolicy::record(const WholeHeapResult& result, size_t young_dead_bytes) {
 
   const size_t growth = result.live_bytes - std::min(result.live_bytes, live_bytes_);
   const bool fruitless = result.dead_bytes < std::max(growth / 8, result.live_bytes / 32);
-  fruitless_looks_ = fruitless ? std::min(fruitless_looks_ + 1, 3U) : 0;
+  // A look at a heap that is still being built says nothing about what will die once it is.
+  fruitless_looks_ = fruitless && growth <= live / 8 ? std::min(fruitless_looks_ + 1, 3U) : 0;
   // A program that builds and drops large structures is caught now with them, now without. A target
   // that followed each dip would only bring on a cycle that finds little.
   const size_t steadied = std::min(live_bytes_ - live_bytes_ / 16, result.live_bytes / 2 * 3);
