@@ -130,8 +130,9 @@ class ThreadCache {
   void report_when_due();
   void report();
 
-  [[gnu::visibility("hidden")]] static ThreadCache
-      absent_;  // Has no slot and no room, which sends every call to the slow path.
+  // Has no slot and no room, which sends every call to the slow path.
+  // NOLINTNEXTLINE(bugprone-dynamic-static-initializers): its definition is constinit
+  [[gnu::visibility("hidden")]] static ThreadCache absent_;
   static inline G1GC_THREAD_LOCAL ThreadCache* current_ = &absent_;
 
   size_t fast_bytes_ = 0;  // Requests from this size up take the slow path.
