@@ -344,7 +344,7 @@ void Collector::conclude_cycle() {
                      .held_up_ns = running_cycle_.held_up_ns,
                      .is_concurrent = true});
   mixed_.rank(policy_.expected_reuse_bytes(situation()));
-  if (options().collector == CollectorKind::kG1) {
+  if (options().collector == CollectorKind::kG1 && !compaction_.has_work()) {
     compaction_.survey(policy_.expected_reuse_bytes(situation()));
   }
 }
@@ -365,9 +365,12 @@ void Collector::record_whole_heap(policy::WholeHeapResult result) {
 Collector::Rest Collector::work_in_background(Interrupt interrupt) {
   heap::release_empty_merges();
   if (compaction_.prepare_next()) return Rest::kNone;
-  if (!is_stopped_ && compaction_.wants_pause(last_pause_end_ns_)) pause_to_compact();
+  const auto must_compact = [&] {
+    return !is_stopped_ && compaction_.wants_pause(last_pause_end_ns_);
+  };
+  if (must_compact()) pause_to_compact();
   if (cycle_.is_running()) {
-    const bool advanced = advance_cycle(interrupt, false);
+    const bool advanced = advance_cycle([&] { return interrupt() || must_compact(); }, false);
     follow_policy();
     return advanced ? Rest::kNone : Rest::kBrief;
   }

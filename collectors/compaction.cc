@@ -107,7 +107,8 @@ bool Compaction::prepare_next() {
 }
 
 bool Compaction::wants_pause(int64_t last_pause_end_ns) const {
-  return has_work() && now_ns() - last_pause_end_ns >= goal_ns();
+  // Young pauses are at their slowest while merged spans alternate with others.
+  return has_work() && now_ns() - last_pause_end_ns >= goal_ns() / 2;
 }
 
 int64_t Compaction::deadline_ns(int64_t pause_start_ns) {
