@@ -10,4 +10,7 @@ install_packages clang libclang-rt-dev
 CC=clang CXX=clang++ cmake -S "$root" -B "$build-sanitize" -DCMAKE_BUILD_TYPE=Debug \
   -DG1GC_CHECKED=ON -DG1GC_SANITIZE=address,undefined >/dev/null
 cmake --build "$build-sanitize"
-ctest --test-dir "$build-sanitize" "$@"
+# The tests handle faults themselves. Those that gather roots would meet the sanitizer's shadow
+# memory, and stacks that it has rearranged.
+ASAN_OPTIONS=handle_segv=0:handle_sigbus=0 \
+  ctest --test-dir "$build-sanitize" --exclude-regex '^unit\.scanner\..*Roots' "$@"

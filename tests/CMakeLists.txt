@@ -9,7 +9,8 @@ foreach(layer IN LISTS G1GC_LAYERS)
     continue()
   endif()
   add_executable(${layer}_test ${sources})
-  target_compile_options(${layer}_test PRIVATE -O1 -g1)
+  # The layers have no RTTI, which the vptr check needs.
+  target_compile_options(${layer}_test PRIVATE -O1 -g1 -fno-sanitize=vptr)
   target_link_libraries(${layer}_test PRIVATE g1gc_${layer} GTest::gmock GTest::gtest_main)
   target_link_options(${layer}_test PRIVATE LINKER:--gc-sections)
   gtest_discover_tests(${layer}_test TEST_PREFIX unit.${layer}. DISCOVERY_MODE PRE_TEST
