@@ -16,6 +16,7 @@
 #include "base/compiler.h"
 #include "base/own_memory.h"
 #include "base/own_module.h"
+#include "base/signal_block.h"
 
 namespace g1gc {
 
@@ -132,9 +133,10 @@ bool ServiceThread::start(void (*routine)(void*), void* argument) {
   char* tls = memory_ + kStackBytes + tls_bytes();
   initialize_tls(tls);
 
-  const uint64_t blocked = ~(uint64_t{1} << (SIGSEGV - 1) | uint64_t{1} << (SIGBUS - 1));
+  // The new thread opens the fault signals itself, since this one may be keeping them blocked.
+  const uint64_t blocked = SignalBlock::kAllButFaults;
   uint64_t previous = 0;
-  if (sys::call(SYS_rt_sigprocmask, SIG_SETMASK, &blocked, &previous, sizeof blocked) != 0) {
+  if (sys::call(SYS_rt_sigprocmask, SIG_BLOCK, &blocked, &previous, sizeof blocked) != 0) {
     return false;
   }
   startup_ = kStarting;
@@ -150,6 +152,7 @@ bool ServiceThread::start(void (*routine)(void*), void* argument) {
 int ServiceThread::enter(void* self) {
   auto& thread = *static_cast<ServiceThread*>(self);
   on_service_thread = true;
+  SignalBlock::end(SignalBlock::kAllButFaults);
   current_table = thread.descriptor_table_;
   allow_all_protection_keys();
   sys::call(SYS_prctl, PR_SET_NAME, "g1gc");
