@@ -14,6 +14,7 @@
 #include "collectors/compaction.h"
 #include "collectors/cycle.h"
 #include "collectors/generations.h"
+#include "collectors/memory_limits.h"
 #include "collectors/mixed.h"
 #include "collectors/policy/policy.h"
 #include "collectors/workshop.h"
@@ -82,6 +83,7 @@ class Collector {
   Cycle cycle_{workshop_};
   MixedCollections mixed_;
   Compaction compaction_;
+  MemoryLimits limits_;
   policy::Policy policy_;
   MarkingKind marking_ = MarkingKind::kAuto;  // Until first opened.
   bool barrier_is_on_ = false;
@@ -94,9 +96,6 @@ class Collector {
   unsigned skips_in_a_row_ = 0;
   int64_t last_pause_end_ns_ = 0;
   int64_t last_whole_heap_end_ns_ = 0;
-  int64_t limits_read_ns_ = 0;
-  int64_t limits_interval_ns_ = 0;
-  bool is_short_of_memory_ = false;
 
   struct {
     uint64_t id = 0;
@@ -107,9 +106,5 @@ class Collector {
     unsigned remarks = 0;
   } running_cycle_;
 };
-
-// When the timer next asks for a collection, by the coarse clock.
-inline constinit std::atomic<int64_t> timer_due_ns{INT64_MAX};
-void restart_timer();
 
 }  // namespace g1gc::collectors

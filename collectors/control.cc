@@ -6,6 +6,7 @@
 #include "base/clock.h"
 #include "collectors/annotations.h"
 #include "collectors/coordinator.h"
+#include "collectors/timer.h"
 #include "heap/ledger.h"
 #include "heap/unit_pool.h"
 
@@ -43,13 +44,13 @@ void ask(Requests requests) {
     telemetry::publish_skipped("the collector's thread could not be started");
   }
   set_triggers({.used_bytes = heap::ledger.used_bytes() + kRetryStartBytes});
-  restart_timer();
+  timer::restart();
 }
 
 void relieve_pressure() {
   if (!has_first_trigger.exchange(true)) {
     annotations::listen();
-    if (is_enabled()) restart_timer();
+    if (is_enabled()) timer::restart();
     set_triggers({.eden_bytes = policy::first_trigger_bytes(options())});
   }
   if (!is_enabled()) set_triggers({});
@@ -61,7 +62,7 @@ void relieve_pressure() {
 bool prepare_allocation(size_t size) {
   if (heap::ledger.past_trigger() || !has_first_trigger) [[unlikely]] {
     relieve_pressure();
-  } else if (now_ns(CLOCK_MONOTONIC_COARSE) >= timer_due_ns) [[unlikely]] {
+  } else if (timer::is_due()) [[unlikely]] {
     ask(request::kTimer);
   }
   const size_t limit = options().heap_limit_bytes;

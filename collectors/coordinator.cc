@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/seccomp.h"
+#include "collectors/timer.h"
 #include "scanner/world.h"
 
 namespace g1gc::collectors {
@@ -126,7 +127,7 @@ void Coordinator::set_poll(void (*poll)(), int64_t interval_ns) {
 void Coordinator::stop_for_good() {
   is_stopped_ = true;
   heap::ledger.eden_trigger_bytes = heap::ledger.used_trigger_bytes = SIZE_MAX;
-  timer_due_ns = INT64_MAX;
+  timer::cancel();
   if (exists_) wake();
 }
 

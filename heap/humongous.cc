@@ -32,6 +32,14 @@ class HugePageCredit {
     return Density::kUnknown;
   }
 
+  // Its pages are about to go, and the evidence with them.
+  void note_free(Range block) {
+    const auto is_it = [&](Range witness) { return witness.begin == block.begin; };
+    if (std::ranges::none_of(witnesses_, is_it)) return;
+    earn();
+    std::ranges::replace_if(witnesses_, is_it, Range{});
+  }
+
  private:
   static constexpr size_t kCreditPerFilledByte = 16;
 
@@ -124,6 +132,7 @@ void* allocate_humongous(size_t size, size_t alignment, Contents contents, Fill 
 void free_humongous(Span& span, State former) {
   const Locked locked(heap_lock);
   account(former, -static_cast<int64_t>(span.units));
+  huge_page_credit.note_free(span.range());
   state::store(span.states(), state::kFree);
   span.free_blocks.store(1, std::memory_order_relaxed);
   if (is_shape_fixed(span)) discard_units(span.index(), span.units);

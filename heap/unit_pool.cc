@@ -14,7 +14,6 @@ namespace g1gc::heap {
 namespace {
 
 constexpr size_t kSmallHeapBytes = 8 * kMiB;      // Stays on small pages.
-constexpr size_t kAlwaysKeptBytes = 64 * kMiB;    // Free memory that a call to free never returns.
 constexpr size_t kToleratedIdleBytes = 4 * kMiB;  // Beside which the heap may take fresh memory.
 
 constexpr size_t kUnmappedTopRegions = 64;  // At least this many at a time.

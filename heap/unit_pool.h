@@ -14,6 +14,9 @@ namespace g1gc::heap {
 
 class Barrier;
 
+// Free memory that goes back only on request, or when the collector finds the program idle.
+inline constexpr size_t kAlwaysKeptBytes = 64 * kMiB;
+
 // Guards this pool, the spans and their lists.
 inline constinit Lock heap_lock{LockRank::kHeap};
 
