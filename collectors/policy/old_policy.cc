@@ -31,7 +31,11 @@ OldPolicy::OldPolicy(const Options& options, bool has_probes)
 void OldPolicy::record(const WholeHeapResult& result, size_t young_dead_bytes) {
   const size_t live = std::max(result.live_bytes, kMiB);
   marking_ns_per_byte_.add(ratio(result.marking_ns, live));
-  if (result.is_concurrent) grown_per_live_byte_.add(ratio(result.grown_bytes, live));
+  if (result.is_concurrent) {
+    // What the program would have added, had it not been held up.
+    const double free_share = std::max(1 - ratio(result.held_up_ns, result.marking_ns), 0.1);
+    grown_per_live_byte_.add(ratio(result.grown_bytes, live) / free_share);
+  }
 
   const size_t growth = result.live_bytes - std::min(result.live_bytes, live_bytes_);
   const bool fruitless = result.dead_bytes < std::max(growth / 8, result.live_bytes / 32);
@@ -42,7 +46,8 @@ void OldPolicy::record(const WholeHeapResult& result, size_t young_dead_bytes) {
   const size_t steadied = std::min(live_bytes_ - live_bytes_ / 16, result.live_bytes / 2 * 3);
   assume_live(std::max(result.live_bytes, steadied), !fruitless || young_dead_bytes > growth);
 
-  const bool too_slow = ratio(result.held_up_ns, result.interval_ns) > kMaxHeldUpShare;
+  const bool too_slow =
+      !fruitless && ratio(result.held_up_ns, result.interval_ns) > kMaxHeldUpShare;
   relief_ = std::clamp(relief_ * (too_slow ? 1.1 : 0.95), 1.0, kMaxRelief);
 }
 
@@ -76,7 +81,11 @@ size_t OldPolicy::marking_start_bytes() const {
     return static_cast<size_t>(by_limit > live ? std::min(by_limit, by_room) : by_room);
   }
   const double needed = grown_per_live_byte_.high() * std::max(live, real(kMiB));
-  return static_cast<size_t>(live + std::clamp(room - needed, 0.5 * room, 0.9 * room));
+  // Where the program will wait anyway, a late start at least makes each cycle reclaim the most.
+  const bool can_end_in_time = grown_per_live_byte_.mean() * live < 0.5 * room;
+  const double latest = 0.9 * room;
+  return static_cast<size_t>(
+      live + (can_end_in_time ? std::clamp(room - needed, 0.4 * room, latest) : latest));
 }
 
 bool OldPolicy::is_near_limit(size_t used_bytes) const {

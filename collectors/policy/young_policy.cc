@@ -22,9 +22,6 @@ constexpr double kDefaultGoalNs = 5 * kNsPerMs;
 // When the fixed part alone strains the goal, the program still runs this many times as long.
 constexpr double kProgramNsPerFixedNs = 2;
 
-constexpr size_t kTellingSurvivorBytes = 64 * kKiB;
-constexpr unsigned kPausesBetweenTrials = 12;
-
 }  // namespace
 
 YoungPolicy::YoungPolicy(const Options& options)
@@ -50,14 +47,9 @@ void YoungPolicy::adapt_threshold(const YoungResult& result) {
       real(result.variable_ns) * ratio(result.surviving_survivor_bytes, traced);
   if (ratio(result.surviving_eden_bytes, result.eden_bytes) > 0.75) {
     threshold_ = 0;
-  } else if (threshold_ == 0) {
-    // Only survivors that are kept can show that they die.
-    if (pauses_until_trial_ == 0 || --pauses_until_trial_ == 0) threshold_ = 1;
-  } else if (result.survivor_bytes >= kTellingSurvivorBytes &&
+  } else if (threshold_ == 0 || survivors_ns > goal_ns_ / 4 ||
              ratio(result.surviving_survivor_bytes, result.survivor_bytes) > 0.9) {
-    threshold_ /= 2;
-    pauses_until_trial_ = kPausesBetweenTrials;
-  } else if (survivors_ns > goal_ns_ / 4) {
+    // Not zero: whatever happened to be in use at each pause would tenure a span of eden.
     threshold_ = std::max(threshold_ / 2, 1U);
   } else if (result.survivor_bytes != 0) {
     ++threshold_;

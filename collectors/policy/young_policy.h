@@ -43,7 +43,6 @@ class YoungPolicy {
   size_t fixed_eden_bytes_ = 0;
   unsigned max_threshold_ = 0;
   unsigned threshold_ = 0;
-  unsigned pauses_until_trial_ = 0;
   Estimate fixed_ns_{0};
   Estimate ns_per_eden_byte_{0.2};
   Estimate program_bytes_per_ns_{0};

@@ -171,6 +171,9 @@ TEST(YoungPolicy, KeepsSurvivorsOnlyWhileTheyDie) {
   EXPECT_EQ(young.tenuring_threshold(), 6);
   result.surviving_survivor_bytes = result.survivor_bytes;
   for (int i = 0; i < 4; ++i) young.record(result);
+  EXPECT_EQ(young.tenuring_threshold(), 1);
+  result.surviving_eden_bytes = result.eden_bytes;
+  young.record(result);
   EXPECT_EQ(young.tenuring_threshold(), 0);
 }
 
