@@ -71,7 +71,7 @@ class CommandLine {
                                      const std::string& examples, int (*perform)(Parameter)) {
     const auto request = std::make_shared<Request>();
     CLI::App& command = *app_.add_subcommand(name, summary)->footer("Example:\n" + examples);
-    command.callback([this, &command, request, perform] {
+    command.callback([&, request, perform] {
       if constexpr (requires { request->program; }) request->program.command = program_of(command);
       action_ = [request, perform] { return perform(*request); };
     });
