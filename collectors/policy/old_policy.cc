@@ -82,7 +82,7 @@ size_t OldPolicy::marking_start_bytes() const {
   }
   const double needed = grown_per_live_byte_.high() * std::max(live, real(kMiB));
   // Where the program will wait anyway, a late start at least makes each cycle reclaim the most.
-  const bool can_end_in_time = grown_per_live_byte_.mean() * live < 0.5 * room;
+  const bool can_end_in_time = grown_per_live_byte_.mean() * live < room / 3;
   const double latest = 0.9 * room;
   return static_cast<size_t>(
       live + (can_end_in_time ? std::clamp(room - needed, 0.4 * room, latest) : latest));

@@ -12,7 +12,7 @@ constexpr size_t kPatienceBytes = 96 * kMiB;
 
 constexpr size_t kProbeEdenBytes = 4 * kMiB;
 
-// Probes come when the heap has grown by three quarters, within these bounds, or by an eighth if
+// Probes come when the heap has grown by half, within these bounds, or by an eighth if
 // that is more.
 constexpr size_t kSmallestProbeStepBytes = 24 * kMiB;
 constexpr size_t kUsualProbeStepBytes = 64 * kMiB;
@@ -171,7 +171,7 @@ void Policy::start_eden(const Situation& after, size_t bytes) {
   probe_trigger_bytes_ =
       after.used_bytes +
       std::max(after.used_bytes / 8,
-               std::clamp(after.used_bytes / 4 * 3, kSmallestProbeStepBytes, kUsualProbeStepBytes));
+               std::clamp(after.used_bytes / 2, kSmallestProbeStepBytes, kUsualProbeStepBytes));
 }
 
 size_t Policy::expected_reuse_bytes(const Situation& now) const {
