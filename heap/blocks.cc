@@ -66,6 +66,7 @@ FreeResult free_block(void* block) {
 }
 
 FreeResult ignore_free(void* block) {
+  if (ThreadCache::plain_block_bytes(block) != 0) return FreeResult::kDone;
   const Slot slot = slot_starting_at(block);
   const State former = state_of(slot);
   constexpr State kNotes = state::kAnnotated | state::kFlagged;
