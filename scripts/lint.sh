@@ -23,7 +23,9 @@ each shellcheck --external-sources --source-path=SCRIPTDIR -- '*.sh' '*.bash' .c
   scripts/common.inc tests/workloads/scratch.inc
 each flake8 -- '*.py'
 each mypy -- '*.py' ':!tests'
-run-clang-tidy -quiet -p "$build" '\.cc$' >"$build/clang-tidy.log" 2>&1 || {
+# The build may have flags that only GCC knows.
+run-clang-tidy -quiet -extra-arg=-Wno-unknown-warning-option -p "$build" '\.cc$' \
+  >"$build/clang-tidy.log" 2>&1 || {
   grep -v -e '^clang-tidy' -e 'warnings generated' "$build/clang-tidy.log"
   die "clang-tidy found faults"
 }
