@@ -35,6 +35,13 @@ std::string help_of(const Option& option) {
   return help.c_str();
 }
 
+// For a flag whose default under `command` is not the library's.
+void show_default(CLI::App& command, const std::string& name, const std::string& value) {
+  CLI::Option& flag = *command.get_option(name);
+  const std::string& help = flag.get_description();
+  flag.description(help.substr(0, help.rfind("; by default ")) + "; by default " + value);
+}
+
 // CLI11 does not know of the words after "--".
 struct Help : CLI::Formatter {
   std::string make_usage(const CLI::App* command, std::string name) const override {
@@ -98,6 +105,12 @@ class CommandLine {
     }
   }
 
+  // The words after a program are its own, but flags may follow a process id.
+  void allow_flags_after_pid(CLI::App& command) const {
+    if (program_words_ || own_words_.size() < 2 || !parse_unsigned(own_words_[1])) return;
+    command.prefix_command(false)->allow_extras();
+  }
+
   int perform() {
     try {
       app_.parse(Words(own_words_.rbegin(), own_words_.rend()));
@@ -146,6 +159,7 @@ void add_run(CommandLine& line) {
                "  g1gc run --pause-ms 2 --record app.g1gc -- ./app --its-flag", run);
   command.add_flag("-q,--quiet", request.quiet, "Prints no summary");
   line.add_option_flags(command, request.program);
+  show_default(command, "--watch", "on");
 }
 
 void add_check(CommandLine& line) {
@@ -153,6 +167,9 @@ void add_check(CommandLine& line) {
       "check", "Says whether a program hides pointers from the collector; exits with 23 if so",
       "  g1gc check -- ./app --a-typical-workload", check);
   line.add_option_flags(command, request.program, {"G1GC_MODE", "G1GC_FREE"});
+  show_default(command, "--stress", "32k");
+  show_default(command, "--sample", "1");
+  show_default(command, "--watch", "on");
 }
 
 void add_leaks(CommandLine& line) {
@@ -167,6 +184,10 @@ void add_leaks(CommandLine& line) {
   command.add_option("--top", request.top, "How many stacks to print, or 0 for all; by default 20")
       ->check(whole_number());
   line.add_option_flags(command, request.program);
+  line.allow_flags_after_pid(command);
+  show_default(command, "--mode", "audit");
+  show_default(command, "--sample", "1");
+  show_default(command, "--watch", "on");
 }
 
 void add_stat(CommandLine& line) {

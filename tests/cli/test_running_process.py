@@ -43,6 +43,7 @@ def test_leaks_so_far(tool, service):
     result = tool("leaks", process.pid)
     assert result.returncode == 23
     assert "Leak of 50000 bytes" in result.stdout and "service.c" in result.stdout
+    assert '"leaked_bytes": 50000' in tool("leaks", process.pid, "--json").stdout
 
 
 @pytest.mark.parametrize("launcher, variables, command, advice", [
