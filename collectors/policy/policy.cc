@@ -86,7 +86,8 @@ Decision Policy::decide_under_stress(const Situation& now) {
 }
 
 size_t Policy::whole_heap_trigger_bytes() const {
-  return abilities_.concurrent ? old_.marking_start_bytes() : old_.target_bytes();
+  const bool starts_early = abilities_.concurrent || old_.is_backed_off();
+  return starts_early ? old_.marking_start_bytes() : old_.target_bytes();
 }
 
 Triggers Policy::triggers(const Situation& now) const {
@@ -159,7 +160,7 @@ void Policy::record_whole_heap(const WholeHeapResult& result, const Situation& a
 // Each short wait buys the program a small step, so it slows down and never stands still.
 void Policy::record_throttle(const Situation& now) {
   if (throttle_floor_bytes_ == 0) throttle_start_bytes_ = now.used_bytes;
-  throttle_floor_bytes_ = now.used_bytes + std::max(old_.room_bytes() / 2048, 128 * kKiB);
+  throttle_floor_bytes_ = now.used_bytes + std::max(old_.room_bytes() / 4096, 32 * kKiB);
 }
 
 void Policy::start_eden(const Situation& after, size_t bytes) {
