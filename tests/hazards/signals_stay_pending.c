@@ -5,7 +5,10 @@
 int main(void) {
   static const int numbers[] = {SIGUSR1, SIGTERM, SIGBUS, SIGSEGV};
   churn();
-  for (size_t i = 0; i < COUNT(numbers); i++) {
+  // The mprotect barrier must keep SIGSEGV open: see docs/threads-and-signals.md.
+  const char* barrier = getenv("G1GC_BARRIER");
+  const size_t count = COUNT(numbers) - (barrier && strcmp(barrier, "mprotect") == 0);
+  for (size_t i = 0; i < count; i++) {
     sigset_t set;
     sigemptyset(&set);
     sigaddset(&set, numbers[i]);
