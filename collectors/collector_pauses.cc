@@ -121,7 +121,12 @@ void Collector::pause_to_start_cycle(Cause cause) {
 void Collector::pause_for_remark() {
   if (running_cycle_.remarks == 0) publish_cycle(CyclePhase::kMarked);
   Pause pause(workshop_, running_cycle_.id, PauseKind::kRemark, running_cycle_.cause);
-  if (!begin(pause, false, true) || !collect_young(pause, false)) return;
+  if (!begin(pause, false, true)) return;
+  if (!policy_.needs_barrier(false) && options().stress_bytes == 0) {
+    promote_all(pause, false);
+  } else if (!collect_young(pause, false)) {
+    return;
+  }
   const auto goal_ns = static_cast<int64_t>(policy_.young().goal_ns());
   const int64_t deadline_ns =
       running_cycle_.remarks++ < kTimedRemarks

@@ -2,14 +2,22 @@
 
 #include <algorithm>
 
+#include "base/clock.h"
+
 namespace g1gc::policy {
 namespace {
 
 using telemetry::Cause;
 
-// Young collections end after finding next to nothing in this much eden.
+// Young collections end after finding next to nothing in this much eden, or after the barrier has
+// cost this much more than it saved.
 constexpr size_t kPatienceBytes = 96 * kMiB;
+constexpr double kPatienceNs = 15 * kNsPerMs;
 
+constexpr double kScanNsPerCard = 800;
+constexpr double kSlowestMarkingNsPerByte = 0.3;
+
+constexpr size_t kPromotedEdenBytes = 16 * kMiB;
 constexpr size_t kProbeEdenBytes = 4 * kMiB;
 
 // Probes come when the heap has grown by half, within these bounds, or by an eighth if
@@ -105,27 +113,35 @@ bool Policy::is_probing() const {
   return young_pays_ && !is_first_ && fruitless_bytes_ >= kPatienceBytes;
 }
 
-bool Policy::is_worth_its_cost(const YoungResult& result) const {
-  if (result.dead_bytes() <= result.eden_bytes / 8) return false;
-  // What the same garbage would have added to the cost of whole-heap collections.
-  const double saved_ns = old_.predict_marking_ns(old_.room_bytes() + old_.live_bytes()) *
-                          ratio(result.dead_bytes(), old_.room_bytes());
-  return real(result.written_cards) * abilities_.ns_per_written_card <= 2 * saved_ns;
+// What the barrier cost, less what the same garbage would have added to whole-heap collections.
+double Policy::barrier_loss_ns(const YoungResult& result) const {
+  const size_t heap_bytes = old_.target_bytes();
+  // Cycles that young pauses keep interrupting look slower than they would be alone.
+  const double marking_ns =
+      std::min(old_.predict_marking_ns(heap_bytes), kSlowestMarkingNsPerByte * real(heap_bytes));
+  const double saved_ns = marking_ns * ratio(result.dead_bytes(), old_.room_bytes());
+  return real(result.written_cards) * (abilities_.ns_per_written_card + kScanNsPerCard) - saved_ns;
 }
 
 void Policy::record_young(const YoungResult& result, const Situation& after) {
   young_.record(result);
   young_dead_bytes_ += result.dead_bytes();
-  const bool pays = is_worth_its_cost(result);
+  const bool found_garbage = result.dead_bytes() > result.eden_bytes / 8;
+  const double loss_ns = barrier_loss_ns(result);
   if (is_first_) {
-    old_.assume_live(after.used_bytes, pays);
+    old_.assume_live(after.used_bytes, found_garbage);
     fruitless_bytes_ = kPatienceBytes;
     is_first_ = false;
   }
-  if (pays) old_.stop_backing_off();
-  fruitless_bytes_ = pays ? 0 : fruitless_bytes_ + result.eden_bytes;
+  if (found_garbage) old_.stop_backing_off();
+  fruitless_bytes_ = found_garbage && loss_ns <= 0 ? 0 : fruitless_bytes_ + result.eden_bytes;
+  deficit_ns_ = std::max(deficit_ns_ + loss_ns, 0.0);
+  if (deficit_ns_ > kPatienceNs) {
+    fruitless_bytes_ = kPatienceBytes;
+    deficit_ns_ = 0;
+  }
   young_pays_ = fruitless_bytes_ < kPatienceBytes;
-  start_eden(after, young_.eden_bytes(after.used_bytes));
+  start_eden(after, young_pays_ ? young_.eden_bytes(after.used_bytes) : kPromotedEdenBytes);
 }
 
 // The target may be stale, so every cycle gets some room.
@@ -138,7 +154,7 @@ void Policy::record_cycle_start(const Situation& after) {
 
 void Policy::record_promotion(const Situation& after) {
   const size_t probe_trigger = probe_trigger_bytes_;
-  start_eden(after, young_.eden_bytes(after.used_bytes));
+  start_eden(after, kPromotedEdenBytes);
   probe_trigger_bytes_ = probe_trigger;
 }
 

@@ -92,7 +92,7 @@ class Policy {
   Decision decide_in_cycle(const Situation& now) const;
   Decision collect_whole_heap(const Situation& now, telemetry::Cause cause) const;
   size_t whole_heap_trigger_bytes() const;
-  bool is_worth_its_cost(const YoungResult& result) const;
+  double barrier_loss_ns(const YoungResult& result) const;
   void start_eden(const Situation& after, size_t bytes);
 
   Abilities abilities_;
@@ -101,6 +101,7 @@ class Policy {
   bool is_first_ = true;
   bool young_pays_ = false;
   size_t fruitless_bytes_ = 0;  // Of eden, since a young collection last paid.
+  double deficit_ns_ = 0;
   size_t eden_bytes_ = 0;
   size_t eden_trigger_bytes_ = 0;
   size_t probe_trigger_bytes_ = SIZE_MAX;
