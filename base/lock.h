@@ -17,7 +17,6 @@ enum class LockRank : uint8_t {
   kUnwinder,
   kThreads,
   kHeap,
-  kBarrier,
   kMetadata,
   kRoots,  // what wrappers record for the root scan; signal handlers take it too
 };

@@ -79,9 +79,7 @@ bool for_each_line(const char* path, FunctionRef<void(std::string_view)> visit) 
 
 std::string_view take_field(std::string_view& text, char separator) {
   text.remove_prefix(std::min(text.find_first_not_of(" \t"), text.size()));
-  const std::string_view field(text.data(), std::min(text.find(separator), text.size()));
-  text.remove_prefix(std::min(field.size() + 1, text.size()));
-  return field;
+  return take_until(text, separator);
 }
 
 unsigned long take_number(std::string_view& text, int base, char separator) {

@@ -40,13 +40,12 @@ size_t mapping_allowance() {
 // Visits the region's spans that are at most half full and have pages of their own.
 template <class Visit>
 void for_each_sparse(size_t region, Visit visit) {
-  heap::for_each_span(heap::unit_flag::kTenured, region * heap::kRegionUnits,
-                      (region + 1) * heap::kRegionUnits, [&](const Span& span) {
-                        if (heap::is_mergeable(span) && span.place != Span::Place::kMerged &&
-                            2 * span.free_count() >= span.blocks) {
-                          visit(span);
-                        }
-                      });
+  heap::for_each_span_of_region(heap::unit_flag::kTenured, region, [&](const Span& span) {
+    if (heap::is_mergeable(span) && span.place != Span::Place::kMerged &&
+        2 * span.free_count() >= span.blocks) {
+      visit(span);
+    }
+  });
 }
 
 // Zero in a dense region.

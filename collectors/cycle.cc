@@ -27,11 +27,6 @@ size_t concurrent_workers(const scanner::Gang& gang, bool is_hurried) {
   return is_hurried ? gang.size() : std::max<size_t>(gang.size() / 4, 1);
 }
 
-template <class Visit>
-void for_each_span_of_region(heap::UnitFlags flags, size_t region, Visit visit) {
-  heap::for_each_span(flags, region * heap::kRegionUnits, (region + 1) * heap::kRegionUnits, visit);
-}
-
 }  // namespace
 
 bool Cycle::enlist_spans(bool shares_marks) {
@@ -189,8 +184,9 @@ void Cycle::count(Interrupt interrupt) {
   size_t& dead_bytes = outcome_.dead_bytes;
   for (; workshop_.grace.is_on() && next_region_ < heap::region_count(); ++next_region_) {
     if (interrupt()) return;
-    for_each_span_of_region(unit_flag::kInCycle, next_region_,
-                            [&](const Span& span) { dead_bytes += heap::count_condemned(span); });
+    heap::for_each_span_of_region(unit_flag::kInCycle, next_region_, [&](const Span& span) {
+      dead_bytes += heap::count_condemned(span);
+    });
   }
   // Weak targets were roots if it began in the grace, so none is condemned unless it may be
   // cleared.
@@ -203,7 +199,7 @@ void Cycle::count(Interrupt interrupt) {
 // Also takes apart the spans that emptied while the marker might have read them.
 void Cycle::release_region(size_t region, bool withholds_holes) {
   const Locked locked(heap::heap_lock);
-  for_each_span_of_region(unit_flag::kInUse, region, [&](Span& span) {
+  heap::for_each_span_of_region(unit_flag::kInUse, region, [&](Span& span) {
     const bool is_old = span.has(unit_flag::kInCycle) && !span.has(unit_flag::kYoung);
     span.change_flags(0, unit_flag::kInCycle);
     if (is_old && withholds_holes && span.free_count() != 0) heap::withhold(span);
@@ -222,7 +218,7 @@ void Cycle::sweep(Interrupt interrupt) {
     if (heap::ledger.hidden_pointer_frees != 0 && outcome_.fate == heap::Fate::kReclaim) {
       return abort();
     }
-    for_each_span_of_region(unit_flag::kInCycle, next_region_, [&](Span& span) {
+    heap::for_each_span_of_region(unit_flag::kInCycle, next_region_, [&](Span& span) {
       outcome_.dead_bytes += heap::sweep_condemned(span, outcome_.fate);
     });
     release_region(next_region_, withholds_holes_);

@@ -30,11 +30,8 @@ class RangeWork {
   void clear() {
     pieces_.clear();
     bytes_ = 0;
-    rewind();
+    next_ = 0;
   }
-
-  // Makes the pieces that were taken available again.
-  void rewind() { next_ = 0; }
 
   // From any worker. Null when none is left.
   Range* take() {

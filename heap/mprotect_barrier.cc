@@ -13,6 +13,7 @@
 #include "heap/barrier.h"
 #include "heap/heap.h"
 #include "heap/page_bits.h"
+#include "heap/size_classes.h"
 
 namespace g1gc::heap {
 namespace {
@@ -77,8 +78,7 @@ void open_pages(Range pages) {
 
 // A page stays kept until it is found empty, which errs only on the side of time.
 bool holds_a_block(uintptr_t page) {
-  constexpr size_t kSmallestBlockBytes = 16;
-  for (size_t offset = 0; offset < kPageBytes; offset += kSmallestBlockBytes) {
+  for (size_t offset = 0; offset < kPageBytes; offset += kGranuleBytes) {
     if (!find_block(page + offset).empty()) return true;
   }
   return false;

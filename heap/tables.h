@@ -126,6 +126,11 @@ void for_each_span(UnitFlags flags, size_t first_unit, size_t end_unit, Visit vi
 }
 
 template <class Visit>
+void for_each_span_of_region(UnitFlags flags, size_t region, Visit visit) {
+  for_each_span(flags, region * kRegionUnits, (region + 1) * kRegionUnits, visit);
+}
+
+template <class Visit>
 void for_each_span(UnitFlags flags, Visit visit) {
   for_each_span(flags, 0, unit_count(), visit);
 }

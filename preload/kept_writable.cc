@@ -56,6 +56,7 @@ bool involves_kernel(const pthread_mutexattr_t& attributes) {
 }  // namespace
 
 void note_signal_stack(const stack_t& stack) {
+  scanner::lend_for_thread(scanner::ThreadLoan::kSignalStack, stack.ss_sp);
   if ((stack.ss_flags & SS_DISABLE) != 0) return;
   keep_writable(stack.ss_sp);
   scanner::note_alternate_stack(stack.ss_size);
@@ -86,10 +87,7 @@ G1GC_WRAPPER int swapcontext(ucontext_t* saved, const ucontext_t* resumed) noexc
 G1GC_WRAPPER int sigaltstack(const stack_t* stack, stack_t* previous) noexcept {
   const scanner::KernelCallScope scope({{}, {sys::to_word(previous)}});
   const int result = G1GC_NEXT(sigaltstack)(stack, previous);
-  if (result == 0 && stack != nullptr) {
-    note_signal_stack(*stack);
-    scanner::lend_for_thread(scanner::ThreadLoan::kSignalStack, stack->ss_sp);
-  }
+  if (result == 0 && stack != nullptr) note_signal_stack(*stack);
   return result;
 }
 

@@ -24,6 +24,8 @@ void* refuse(int error) {
 }
 
 struct mallinfo2 describe_heap() {
+  // A thread's count lags by what it caches, and callers compare figures around their own calls.
+  g1gc::heap::ThreadCache::flush_current();
   const g1gc::heap::Usage usage = g1gc::heap::usage();
   struct mallinfo2 info {};
   info.arena = std::max(usage.committed_bytes, usage.used_bytes);
@@ -31,12 +33,6 @@ struct mallinfo2 describe_heap() {
   info.fordblks = info.arena - info.uordblks;
   info.keepcost = g1gc::heap::idle_bytes();
   return info;
-}
-
-// A thread's count lags by what it caches, and callers compare figures around their own calls.
-struct mallinfo2 describe_heap_exactly() {
-  g1gc::heap::ThreadCache::flush_current();
-  return describe_heap();
 }
 
 }  // namespace
@@ -106,10 +102,10 @@ G1GC_WRAPPER int malloc_trim(size_t kept_bytes) noexcept {
 // The parameters tune glibc's arenas, which do not exist here.
 G1GC_WRAPPER int mallopt(int /*parameter*/, int /*value*/) noexcept { return 1; }
 
-G1GC_WRAPPER struct mallinfo2 mallinfo2() noexcept { return describe_heap_exactly(); }
+G1GC_WRAPPER struct mallinfo2 mallinfo2() noexcept { return describe_heap(); }
 
 G1GC_WRAPPER struct mallinfo mallinfo() noexcept {
-  const struct mallinfo2 wide = describe_heap_exactly();
+  const struct mallinfo2 wide = describe_heap();
   struct mallinfo info {};
   info.arena = static_cast<int>(wide.arena);
   info.uordblks = static_cast<int>(wide.uordblks);
@@ -119,14 +115,14 @@ G1GC_WRAPPER struct mallinfo mallinfo() noexcept {
 }
 
 G1GC_WRAPPER void malloc_stats() noexcept {
-  const struct mallinfo2 info = describe_heap_exactly();
+  const struct mallinfo2 info = describe_heap();
   fprintf(stderr, "Total (incl. mmap):\nsystem bytes     = %10zu\nin use bytes     = %10zu\n",
           info.arena, info.uordblks);
 }
 
 G1GC_WRAPPER int malloc_info(int flags, FILE* stream) noexcept {
   if (flags != 0) return EINVAL;
-  const struct mallinfo2 info = describe_heap_exactly();
+  const struct mallinfo2 info = describe_heap();
   fprintf(
       stream,
       "<malloc version=\"1\">\n<total type=\"rest\" count=\"0\" size=\"%zu\"/>\n"

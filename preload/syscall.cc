@@ -53,8 +53,6 @@ void note_success(long number, const Arguments& arguments) {
                             address_of(pointer_to<siginfo_t>(arguments[at + 1])->si_ptr));
   } else if (number == SYS_sigaltstack && arguments[0] != 0) {
     note_signal_stack(*pointer_to<stack_t>(arguments[0]));
-    scanner::lend_for_thread(scanner::ThreadLoan::kSignalStack,
-                             pointer_to<stack_t>(arguments[0])->ss_sp);
   }
 }
 

@@ -12,11 +12,11 @@
 
 #include "base/check.h"
 #include "base/format.h"
+#include "base/own_module.h"
 #include "base/range.h"
 #include "telemetry/unwinder_imports.h"
 
-// The linker's names for the bounds of this module's code.
-extern "C" const Elf64_Ehdr __ehdr_start;
+// The linker's name for the end of this module's code.
 extern "C" [[gnu::visibility("hidden")]] const char __etext[];
 
 // libunwind's names are macros for its symbols.
@@ -87,7 +87,7 @@ std::span<const uintptr_t> capture_stack(std::span<uintptr_t, kMaxFrames> buffer
   capturing_stack = false;
   errno = saved_errno;
 
-  const Range own_code{address_of(&__ehdr_start), address_of(__etext)};
+  const Range own_code{own_module().begin, address_of(__etext)};
   const auto is_ours = [&](uintptr_t address) { return own_code.contains(address); };
   const auto end = std::remove_if(buffer.begin(), buffer.begin() + count, is_ours);
   return {buffer.begin(), end};

@@ -4,6 +4,7 @@
 #include <tuple>
 
 #include "base/syscall.h"
+#include "preload/interception.h"
 #include "preload/next.h"
 #include "preload/process/call.h"
 #include "preload/process_calls.h"
@@ -27,10 +28,7 @@ G1GC_NOINLINE long wrap(void* next, long number, const Call::Arguments& argument
   };
   const Call call{number, arguments, route};
   const std::optional<long> made = make_call(call);
-  const long result = made ? *made : call.perform();
-  if (!sys::failed(result)) return result;
-  errno = static_cast<int>(-result);
-  return -1;
+  return set_errno_from(made ? *made : call.perform());
 }
 
 }  // namespace

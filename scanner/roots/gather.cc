@@ -7,6 +7,7 @@
 #include "base/pagemap.h"
 #include "base/range_set.h"
 #include "scanner/fault_guard.h"
+#include "scanner/filter.h"
 #include "scanner/roots.h"
 #include "scanner/roots/clean_files.h"
 #include "scanner/roots/exposure.h"
@@ -29,7 +30,6 @@ constexpr size_t kFramesInYoungPause = 256;
 constexpr size_t kFramesInFullPause = 8192;
 
 constexpr size_t kPausesPerSurvey = 128;
-constexpr size_t kStraddleBytes = sizeof(uintptr_t) - 1;
 
 class Gathering {
  public:
@@ -119,8 +119,8 @@ class Gathering {
     const auto is_tracked = [&](uintptr_t address) {
       return tracking::extent().contains(address) && !left_out_.contains(address);
     };
-    if (is_tracked(range.begin - 1)) range.begin -= kStraddleBytes;
-    if (is_tracked(range.end)) range.end += kStraddleBytes;
+    if (is_tracked(range.begin - 1)) range.begin -= kOverlapBytes;
+    if (is_tracked(range.end)) range.end += kOverlapBytes;
     return range;
   }
 

@@ -7,11 +7,12 @@
 #include "base/lock.h"
 #include "base/range.h"
 #include "base/signal_block.h"
+#include "scanner/filter.h"
 #include "scanner/lent.h"
 
 namespace g1gc::scanner::loans {
 
-constexpr uintptr_t without_tag(uintptr_t word) { return word & ((uintptr_t{1} << 47) - 1); }
+constexpr uintptr_t without_tag(uintptr_t word) { return word & Candidate::kAddressMask; }
 
 constexpr bool may_point_to_heap(uintptr_t word) {
   return address_map::kHeap.contains(without_tag(word));
