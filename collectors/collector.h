@@ -27,7 +27,7 @@ class Collector {
 
   enum class Rest : uint8_t {
     kNone,   // There is more to do.
-    kBrief,  // A snapshot or a probe is under way.
+    kBrief,  // A snapshot, a probe or a compaction is under way.
     kLong,
   };
 

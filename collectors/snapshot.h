@@ -1,4 +1,7 @@
 // A copy of the stopped process, which marks while the program runs on.
+//
+// Its marks count only if it says that it has finished, so a copy that dies costs a cycle and never
+// a block. cycle.h says why finished marks are enough.
 #pragma once
 
 #include <sys/types.h>

@@ -1,4 +1,7 @@
 // The holes that a cycle leaves in old regions, and their return to use.
+//
+// Giving pages back loses nothing: it takes only those that lie wholly within vacant slots of a
+// withheld span, which nobody can fill while the heap lock is held.
 #pragma once
 
 #include <cstddef>

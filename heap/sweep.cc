@@ -40,7 +40,7 @@ void spare_from_cycle(const State* states, StateGroup promoted) {
   for_each_bit(lane_bits(promoted), [&](size_t lane) { state::store(marks + lane, 1); });
 }
 
-// `visit` maps each group that has live blocks to its new value. The span's flags follow.
+// `visit` maps each group of states to its new value. The span's flags follow.
 template <class Visit>
 void rewrite_states(Span& span, Visit visit) {
   State* const states = span.states();

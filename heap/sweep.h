@@ -1,5 +1,9 @@
 // Turning the result of a trace into free slots, ages and tenure. A sweep reads and writes states
 // only, never blocks.
+//
+// It loses nothing, because it frees a block only if the trace could have marked it and did not. A
+// young sweep leaves tenured blocks alone, a cycle's leaves the untenured ones and those promoted
+// since it began, and no sweep touches a cached slot.
 #pragma once
 
 #include <cstddef>

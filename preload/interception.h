@@ -1,4 +1,4 @@
-// The care that a call of the program gets on its way to libc. call_table.h says which gets what.
+// The care that a call of the program gets on its way to libc. call_table.inc says which.
 #pragma once
 
 #include <atomic>

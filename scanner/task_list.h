@@ -25,7 +25,7 @@ struct TaskStatus {
   SignalMask blocked = 0;
 };
 
-// All false and empty if the thread is gone.
+// The defaults if the thread is gone.
 TaskStatus read_task_status(pid_t id);
 
 // Whether it is listed, yet will never run the program's code: an io_uring worker, or a thread that

@@ -20,8 +20,8 @@ constexpr double kSlowestMarkingNsPerByte = 0.3;
 constexpr size_t kPromotedEdenBytes = 16 * kMiB;
 constexpr size_t kProbeEdenBytes = 4 * kMiB;
 
-// Probes come when the heap has grown by half, within these bounds, or by an eighth if
-// that is more.
+// Probes come when the heap has grown by half, within these bounds, or by an eighth if that is
+// more.
 constexpr size_t kSmallestProbeStepBytes = 24 * kMiB;
 constexpr size_t kUsualProbeStepBytes = 64 * kMiB;
 

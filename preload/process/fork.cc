@@ -193,8 +193,8 @@ G1GC_WRAPPER int clone(int (*routine)(void*), void* stack, int flags, void* argu
   }
   preload::check_shared_memory(flags);
   if ((flags & CLONE_VFORK) == 0) return start(routine, argument);
-  __builtin_unwind_init();  // This thread cannot be stopped meanwhile, so its registers go on its
-                            // stack.
+  // This thread cannot be stopped meanwhile, so its registers go on its stack.
+  __builtin_unwind_init();
   const bool was_child = std::exchange(g1gc::scanner::in_vfork_child, true);
   const int result = start(routine, argument);
   g1gc::scanner::in_vfork_child = was_child;

@@ -1,6 +1,9 @@
 // Tracking writes to the program's large private mappings, so that a young pause reads only the
 // pages that changed. Which mappings are tracked is asked of the kernel in each pause: one that has
 // been moved or replaced is simply found untracked, and read whole.
+//
+// No write is lost: a mapping starts with every page reading as written, and one system call both
+// reports a page and arms it. If that call fails, tracking ends and everything is read.
 #pragma once
 
 #include "base/range.h"
