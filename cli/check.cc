@@ -10,20 +10,17 @@
 #include "cli/findings.h"
 #include "cli/launcher.h"
 #include "cli/text.h"
+#include "cli/totals.h"
 
 namespace g1gc::cli {
 namespace {
 
 constexpr size_t kStacksShown = 10;
 
-struct Evidence {
-  explicit Evidence(const Outcome& outcome) {
+struct Evidence : Totals {
+  explicit Evidence(const Outcome& outcome) : Totals(outcome) {
     for (const Json& state : outcome.states) {
-      const Json& statistics = state.at("statistics");
-      collections += collection_count(statistics);
-      hidden_frees += statistics.at("hidden_pointer_frees").get<uint64_t>();
-      allocated_bytes += statistics.at("bytes").at("allocated").get<uint64_t>();
-      unreachable_bytes += statistics.at("bytes").at("unreachable").get<uint64_t>();
+      hidden_frees += state.at("statistics").at("hidden_pointer_frees").get<uint64_t>();
       tested_blocks += state.value(Json::json_pointer("/profile/freed_after_collection"), 0UL);
     }
   }
@@ -31,13 +28,10 @@ struct Evidence {
   // A block tests the collector only if a collection saw it and the program came back for it.
   std::string_view strength() const {
     if (tested_blocks == 0) return "none";
-    return tested_blocks < 1000 || collections < 10 ? "weak" : "good";
+    return tested_blocks < 1000 || all_collections < 10 ? "weak" : "good";
   }
 
-  uint64_t collections = 0;
   uint64_t hidden_frees = 0;
-  uint64_t allocated_bytes = 0;
-  uint64_t unreachable_bytes = 0;
   uint64_t tested_blocks = 0;
 };
 
@@ -53,14 +47,14 @@ std::string describe_failure(const Evidence& evidence, std::span<const Finding> 
                     "unreachable, in {}.\n"
                     "g1gc: Run it with G1GC_MODE=audit or off, or pin those blocks (see g1gc.h).\n",
                     format_count(evidence.hidden_frees, "block"),
-                    format_count(evidence.collections, "collection"));
+                    format_count(evidence.all_collections, "collection"));
 }
 
 std::string describe_success(const Evidence& evidence) {
   std::string text = fmt::format(
       "g1gc: no hidden pointer was seen: the program freed no block that looked unreachable.\n"
       "g1gc: evidence: {}. {} over {} allocated; {} outlived a collection and then were freed.\n",
-      evidence.strength(), format_count(evidence.collections, "collection"),
+      evidence.strength(), format_count(evidence.all_collections, "collection"),
       format_bytes(evidence.allocated_bytes), format_count(evidence.tested_blocks, "block"));
   if (evidence.strength() != "good") {
     text += "g1gc: For more, give it more work, or collect sooner, as with --stress 1k.\n";
@@ -89,7 +83,7 @@ int check(CheckRequest request) {
     const Json report{{"hides_pointers", hides},
                       {"hidden_pointer_frees", evidence.hidden_frees},
                       {"evidence", evidence.strength()},
-                      {"collections", evidence.collections},
+                      {"collections", evidence.all_collections},
                       {"allocated_bytes", evidence.allocated_bytes},
                       {"tested_blocks", evidence.tested_blocks},
                       {"unreachable_bytes", evidence.unreachable_bytes},

@@ -1,4 +1,4 @@
-// The care that a call of the program gets on its way to libc. call_table.inc says which.
+// The care that a call of the program gets on its way to libc. call_table.inc lists the calls.
 #pragma once
 
 #include <atomic>
