@@ -5,6 +5,7 @@
 #include <bit>
 
 #include "base/cgroup.h"
+#include "base/range.h"
 #include "base/syscall.h"
 
 namespace g1gc::machine {
@@ -32,11 +33,11 @@ uint64_t use_of(const Cgroup& group) {
       group.number(group.is_v2 ? "memory.current" : "memory.usage_in_bytes").value_or(0);
   const uint64_t cache =
       group.statistic("memory.stat", group.is_v2 ? "inactive_file" : "total_inactive_file");
-  return charged - std::min(charged, cache);
+  return minus_or_zero(charged, cache);
 }
 
 size_t room_of(const MemoryLimit& memory) {
-  return memory.limit_bytes - std::min(memory.limit_bytes, memory.used_bytes);
+  return minus_or_zero(memory.limit_bytes, memory.used_bytes);
 }
 
 }  // namespace

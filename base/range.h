@@ -20,6 +20,9 @@ constexpr uintptr_t align_up(uintptr_t value, size_t alignment) {
   return align_down(value + alignment - 1, alignment);
 }
 
+// Subtraction that stops at zero.
+constexpr size_t minus_or_zero(size_t whole, size_t part) { return whole - std::min(whole, part); }
+
 inline uintptr_t address_of(const volatile void* pointer) {
   return reinterpret_cast<uintptr_t>(pointer);
 }

@@ -173,13 +173,12 @@ void Collector::conclude_cycle() {
   const size_t reclaimed = outcome.fate == heap::Fate::kReclaim ? outcome.dead_bytes : 0;
   publish_cycle(outcome.is_complete ? CyclePhase::kSwept : CyclePhase::kAborted, reclaimed);
   if (!outcome.is_complete) return;
-  const size_t live =
-      running_cycle_.tenured_bytes - std::min(running_cycle_.tenured_bytes, reclaimed);
+  const size_t live = minus_or_zero(running_cycle_.tenured_bytes, reclaimed);
   const policy::Situation now = situation();
   const size_t old = now.used_bytes - (barrier_is_on_ ? now.eden_bytes : 0);
   record_whole_heap({.live_bytes = live,
                      .dead_bytes = outcome.newly_dead_bytes,
-                     .grown_bytes = old - std::min(old, live),
+                     .grown_bytes = minus_or_zero(old, live),
                      .marking_ns = outcome.marking_ns,
                      .held_up_ns = running_cycle_.held_up_ns,
                      .is_concurrent = true});

@@ -109,8 +109,7 @@ void Collector::pause_to_start_cycle(Cause cause) {
   }
   const bool started = cycle_.start(pause, marking_, options().collector == CollectorKind::kG1);
   if (!started) pause.event.kind = PauseKind::kYoung;
-  const size_t tenured =
-      heap::ledger.aged.get() - std::min(heap::ledger.aged.get(), workshop_.survivor_bytes);
+  const size_t tenured = minus_or_zero(heap::ledger.aged.get(), workshop_.survivor_bytes);
   publish(pause);
   if (!started) return pause_for_full(cause, false);
   policy_.record_cycle_start(situation());

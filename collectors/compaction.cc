@@ -33,8 +33,8 @@ size_t mapping_allowance() {
   proc::for_each_line("sys/vm/max_map_count",
                       [&](std::string_view line) { limit = proc::take_number(line); });
   proc::for_each_line("thread-self/maps", [&](std::string_view /*line*/) { ++used; });
-  const size_t others = used - std::min(used, heap::merge_mappings());
-  return std::min(limit / 3, (limit - std::min(limit, others)) / 2);
+  const size_t others = minus_or_zero(used, heap::merge_mappings());
+  return std::min(limit / 3, minus_or_zero(limit, others) / 2);
 }
 
 // Visits the region's spans that are at most half full and have pages of their own.

@@ -33,7 +33,7 @@ class Grace {
   size_t record(size_t dead_bytes, heap::Generation generation, heap::Fate fate) {
     const size_t known = generation == heap::Generation::kAll ? flagged_bytes_ : 0;
     flagged_bytes_ += (fate == heap::Fate::kFlag ? dead_bytes : 0) - known;
-    return dead_bytes - std::min(dead_bytes, known);
+    return minus_or_zero(dead_bytes, known);
   }
 
   size_t flagged_bytes() const { return flagged_bytes_; }

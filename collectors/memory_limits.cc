@@ -22,7 +22,7 @@ size_t MemoryLimits::heap_bytes() {
   const machine::MemoryLimit group = machine::memory_limit();
   const bool is_limited = group.limit_bytes != 0;
   next_reading_ns_ = now + (is_limited ? kLimitedIntervalNs : kUnlimitedIntervalNs);
-  const size_t room = group.limit_bytes - std::min(group.limit_bytes, group.used_bytes);
+  const size_t room = minus_or_zero(group.limit_bytes, group.used_bytes);
   const size_t by_group = heap::resident_bytes() + room;
   heap_bytes_ = options().heap_limit_bytes;
   if (is_limited && (heap_bytes_ == 0 || by_group < heap_bytes_)) heap_bytes_ = by_group;

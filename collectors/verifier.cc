@@ -59,7 +59,7 @@ void find_restless_memory(const Pause& pause) {
                    [&](uintptr_t /*place*/, const Slot& buffer) { add(buffer.range); });
   for (const scanner::StoppedThread& thread : scanner::stopped_threads()) {
     for (const uintptr_t top : {thread.stack_pointer, thread.registers.begin}) {
-      add({top - std::min(top, kWaitingStackBytes), top});
+      add({minus_or_zero(top, kWaitingStackBytes), top});
     }
   }
 }

@@ -8,12 +8,11 @@
 namespace g1gc::collectors {
 
 telemetry::Occupancy Workshop::occupancy() const {
-  const auto less = [](size_t whole, size_t part) { return whole - std::min(whole, part); };
   const heap::Ledger& ledger = heap::ledger;
-  const size_t aged = less(ledger.aged.get(), ledger.humongous_aged.get());
-  return {.eden_bytes = less(ledger.eden.get(), ledger.humongous_eden.get()),
+  const size_t aged = minus_or_zero(ledger.aged.get(), ledger.humongous_aged.get());
+  return {.eden_bytes = minus_or_zero(ledger.eden.get(), ledger.humongous_eden.get()),
           .survivor_bytes = std::min(aged, survivor_bytes),
-          .old_bytes = less(aged, survivor_bytes),
+          .old_bytes = minus_or_zero(aged, survivor_bytes),
           .humongous_bytes = ledger.humongous_eden.get() + ledger.humongous_aged.get(),
           .committed_bytes = heap::resident_bytes()};
 }

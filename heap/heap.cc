@@ -26,7 +26,7 @@ RegionSummary summarize_region(size_t index) {
     if ((flags_at(unit) & unit_flag::kInUse) == 0) continue;
     const Span& span = span_of(unit_at(unit));
     const size_t blocks = std::max<size_t>(span.blocks, 1);
-    const size_t used = kUnitBytes * (blocks - std::min(blocks, span.free_count())) / blocks;
+    const size_t used = kUnitBytes * minus_or_zero(blocks, span.free_count()) / blocks;
     summary.used_bytes += static_cast<uint32_t>(used);
     summary.age = std::max(summary.age, span.age);
     humongous_bytes += unit_at(unit).is_humongous() ? used : 0;

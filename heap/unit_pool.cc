@@ -215,8 +215,7 @@ void give_units(size_t first, size_t count, bool stale) {
   const size_t in_use = resident_bytes() - idle_bytes();
   const size_t kept = std::max(kAlwaysKeptBytes, in_use / 2) + expected_reuse_bytes;
   if (idle_bytes() > kept + kRegionBytes) {
-    discard_idle_beyond(
-        std::max(kept, idle_bytes() - std::min(idle_bytes(), 2 * count * kUnitBytes)));
+    discard_idle_beyond(std::max(kept, minus_or_zero(idle_bytes(), 2 * count * kUnitBytes)));
   }
 }
 

@@ -60,7 +60,7 @@ void read_counts(const Counts& from, Statistics& into) {
   into.occupancy = {from.eden_bytes, from.survivor_bytes, from.old_bytes, from.humongous_bytes,
                     from.committed_bytes};
   const size_t used_bytes = into.occupancy.used_bytes();
-  into.live_bytes = used_bytes - std::min(used_bytes, into.unreachable_bytes);
+  into.live_bytes = minus_or_zero(used_bytes, into.unreachable_bytes);
 }
 
 }  // namespace

@@ -37,7 +37,7 @@ void OldPolicy::record(const WholeHeapResult& result, size_t young_dead_bytes) {
     grown_per_live_byte_.add(ratio(result.grown_bytes, live) / free_share);
   }
 
-  const size_t growth = result.live_bytes - std::min(result.live_bytes, live_bytes_);
+  const size_t growth = minus_or_zero(result.live_bytes, live_bytes_);
   const bool fruitless = result.dead_bytes < std::max(growth / 8, result.live_bytes / 32);
   // A look at a heap that is still being built says nothing about what will die once it is.
   fruitless_looks_ = fruitless && growth <= live / 8 ? std::min(fruitless_looks_ + 1, 3U) : 0;

@@ -193,7 +193,7 @@ void Policy::start_eden(const Situation& after, size_t bytes) {
 
 size_t Policy::expected_reuse_bytes(const Situation& now) const {
   const size_t target = old_.target_bytes();
-  const size_t headroom = old_.is_backed_off() ? 0 : target - std::min(target, now.used_bytes);
+  const size_t headroom = old_.is_backed_off() ? 0 : minus_or_zero(target, now.used_bytes);
   return young_pays_ ? 2 * eden_bytes_ + std::min(headroom, 4 * eden_bytes_) : headroom;
 }
 
