@@ -24,8 +24,6 @@ constinit std::atomic<size_t> check_gap_bytes{0};
 // The child of a vfork, or of a fork that we did not see, has another id and leaves us alone.
 constinit std::atomic<long> home_process{0};
 
-bool is_enabled() { return options().mode != Mode::kOff && !has_stopped_reclaiming; }
-
 bool is_at_home() {
   const long process = sys::call(SYS_getpid);
   long home = 0;
@@ -58,6 +56,8 @@ void relieve_pressure() {
 }
 
 }  // namespace
+
+bool is_enabled() { return options().mode != Mode::kOff && !has_stopped_reclaiming; }
 
 bool prepare_allocation(size_t size) {
   if (heap::ledger.past_trigger() || !has_first_trigger) [[unlikely]] {

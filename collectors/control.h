@@ -33,6 +33,7 @@ void start_threads();
 
 // For good, with one line on stderr.
 void stop_reclaiming(std::string_view reason);
+bool is_enabled();
 
 // The program changes the protection, mapping or inheritance of these heap pages, or lets the
 // kernel write to them unseen. Their blocks are roots, read in every pause, until they are freed;

@@ -66,10 +66,13 @@ void custom_pages::restore(Range block) {
   if (entry == blocks.end() || *entry != block.begin) return;
   std::rotate(entry, entry + 1, blocks.end());
   blocks.truncate(blocks.size() - 1);
-  if (const Range pages = block.pages_within(); !pages.empty()) {
-    sys::call(SYS_mmap, pages.begin, pages.bytes(), PROT_READ | PROT_WRITE,
-              MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED, -1, 0);
-  }
+  const Range pages = block.pages_within();
+  if (pages.empty()) return;
+  constexpr int kReadWrite = PROT_READ | PROT_WRITE;
+  const long result = sys::call(SYS_mmap, pages.begin, pages.bytes(), kReadWrite,
+                                MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED, -1, 0);
+  // At the limit of mappings, opening the old pages still works where it only joins mappings.
+  if (sys::failed(result)) sys::call(SYS_mprotect, pages.begin, pages.bytes(), kReadWrite);
 }
 
 }  // namespace g1gc::collectors

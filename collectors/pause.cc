@@ -39,6 +39,11 @@ bool Pause::stop() {
     give_up("a thread did not stop");
     return false;
   }
+  // A thread may have ended the reclaiming since this pause was decided, and gone on to the reason.
+  if (!is_enabled()) {
+    end();
+    return false;
+  }
   event.stop_ns = lap_ns();
   event.before = workshop_.occupancy();
   return true;

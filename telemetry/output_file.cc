@@ -11,6 +11,7 @@
 #include "base/check.h"
 #include "base/parse.h"
 #include "base/range.h"
+#include "base/seccomp.h"
 #include "base/service_thread.h"
 #include "base/syscall.h"
 
@@ -190,6 +191,7 @@ long with_spare_descriptors(FunctionRef<long()> write) {
     auto& again = *static_cast<Job*>(argument);
     again.result = again.write();
   };
+  vet_system_calls();
   if (helper.start(run, &job)) helper.join();
   helper_busy = false;
   return job.result;
