@@ -25,7 +25,6 @@ if(G1GC_SANITIZE)
 endif()
 
 include(cmake/layers.cmake)
-include(cmake/jemalloc.cmake)
 if(NOT G1GC_SANITIZE)
   include(cmake/library.cmake)
   add_executable(leaky examples/leaky.c)

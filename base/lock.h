@@ -17,7 +17,7 @@ enum class LockRank : uint8_t {
   kUnwinder,
   kThreads,
   kHeap,
-  kMetadata,
+  kLeaf,   // the tracer's queue, signal actions
   kRoots,  // what wrappers record for the root scan; signal handlers take it too
 };
 

@@ -9,7 +9,7 @@ install(FILES g1gc.bash RENAME g1gc
 install(FILES ../README.md ../CHANGELOG.md ../NOTICE.md ../LICENSE DESTINATION ${docs})
 install(FILES ../LICENSE RENAME copyright DESTINATION ${docs})
 install(DIRECTORY ../docs DESTINATION ${docs})
-foreach(package libjemalloc libhwy libcli11 nlohmann-json3)
+foreach(package libhwy libcli11 nlohmann-json3)
   install(FILES /usr/share/doc/${package}-dev/copyright RENAME ${package}
     DESTINATION ${docs}/licenses OPTIONAL)
 endforeach()

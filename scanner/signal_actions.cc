@@ -29,7 +29,7 @@ struct Claimed {
 
 constinit std::array<Relayed, kLastSignal + 1> relayed{};
 
-constinit Lock claim_lock{LockRank::kMetadata};  // Guards these two.
+constinit Lock claim_lock{LockRank::kLeaf};  // Guards these two.
 constinit Handler fault_handler = nullptr;
 constinit std::array<Claimed, 2> claimed{};
 
@@ -190,6 +190,6 @@ void pass_fault_to_program(int signal, siginfo_t& info, ucontext_t& context) {
   }
 }
 
-void reset_signal_actions_after_fork() { std::construct_at(&claim_lock, LockRank::kMetadata); }
+void reset_signal_actions_after_fork() { std::construct_at(&claim_lock, LockRank::kLeaf); }
 
 }  // namespace g1gc::scanner

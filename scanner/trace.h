@@ -62,7 +62,7 @@ class Trace {
   void queue_marked_blocks(Tracer& tracer) const;
 
   Target target_;
-  Lock lock_{LockRank::kMetadata};
+  Lock lock_{LockRank::kLeaf};
   PageVector<Range> queue_;       // Guarded by lock_.
   PageVector<Range> unreadable_;  // Guarded by lock_.
   size_t queue_limit_ = 0;        // Zero for none.

@@ -42,7 +42,7 @@ install_packages() {
 } </dev/null >&2
 
 install_build_packages() {
-  install_packages g++ cmake ninja-build pkg-config libjemalloc-dev libhwy-dev libunwind-dev \
+  install_packages g++ cmake ninja-build pkg-config libhwy-dev libunwind-dev \
     libdw-dev libcli11-dev libfmt-dev nlohmann-json3-dev \
     libgtest-dev libgmock-dev libbenchmark-dev liburing-dev python3-pytest
 }

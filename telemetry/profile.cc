@@ -6,7 +6,6 @@
 #include <array>
 #include <optional>
 
-#include "base/metadata.h"
 #include "base/options.h"
 #include "base/page_vector.h"
 #include "telemetry/page_map.h"
@@ -26,7 +25,8 @@ struct Sample {
 };
 
 struct SiteRecord {
-  std::span<const uintptr_t> stack;  // From the metadata allocator, and never released.
+  size_t first_frame;
+  size_t frame_count;
   Amount allocated, reclaimed, hidden;
   Amount live, flagged;  // Counted anew for each report.
 };
@@ -36,6 +36,7 @@ constinit Lock lock(LockRank::kSamples);
 constinit PageMap<Sample> samples;       // By address.
 constinit PageMap<uint32_t> site_index;  // By a 64-bit hash of the stack.
 constinit PageVector<SiteRecord> sites;
+constinit PageVector<uintptr_t> frames;
 constinit size_t inherited_sites = 0;
 constinit uint64_t freed_after_collection = 0;
 
@@ -51,12 +52,10 @@ std::optional<uint32_t> site_of(std::span<const uintptr_t> stack) {
   hash |= 1;
   if (const uint32_t* known = site_index.find(hash)) return *known;
   const auto site = static_cast<uint32_t>(sites.size());
-  auto* frames = static_cast<uintptr_t*>(metadata::allocate(stack.size_bytes()));
-  if (frames == nullptr) return std::nullopt;
-  std::copy(stack.begin(), stack.end(), frames);
   SiteRecord record{};
-  record.stack = {frames, stack.size()};
-  if (sites.push_back(record) && site_index.set(hash, site)) return site;
+  record.first_frame = frames.size();
+  record.frame_count = stack.size();
+  if (frames.append(stack) && sites.push_back(record) && site_index.set(hash, site)) return site;
   return std::nullopt;
 }
 
@@ -114,7 +113,11 @@ void for_each_site(FunctionRef<void(const Site&)> visit) {
   });
   for (size_t index = 0; index < sites.size(); ++index) {
     const SiteRecord& record = sites[index];
-    Site site{record.stack, record.allocated, record.live, {}, record.hidden};
+    Site site{{frames.data() + record.first_frame, record.frame_count},
+              record.allocated,
+              record.live,
+              {},
+              record.hidden};
     if (index >= inherited_sites) {
       site.leaked += record.reclaimed;
       site.leaked += record.flagged;

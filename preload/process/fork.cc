@@ -11,7 +11,6 @@
 #include <cstdarg>
 #include <utility>
 
-#include "base/metadata.h"
 #include "base/syscall.h"
 #include "collectors/control.h"
 #include "preload/lifecycle.h"
@@ -41,7 +40,6 @@ void take_locks() {
   const bool can_lock = can_reach_collector();
   if (can_lock) {
     collectors::before_fork([] { lifecycle::lock_for_fork(); });
-    metadata::lock().lock();
     scanner::lock_loans();
   }
   holds_locks = can_lock;
@@ -50,7 +48,6 @@ void take_locks() {
 void resume_parent() {
   if (!std::exchange(holds_locks, false)) return;
   scanner::unlock_loans();
-  metadata::lock().unlock();
   collectors::after_fork_in_parent();
   lifecycle::unlock_after_fork();
 }
@@ -60,7 +57,6 @@ void resume_child() {
   if (__libc_single_threaded == 0) scanner::note_threads_lost();
   if (!std::exchange(holds_locks, false)) return collectors::abandon_in_child();
   scanner::unlock_loans();
-  metadata::lock().unlock();
   collectors::after_fork_in_child();
   lifecycle::unlock_after_fork();
   lifecycle::start_in_child();

@@ -27,7 +27,7 @@ TEST(Lock, AdmitsOneThreadAtATime) {
 TEST(Lock, PutsOffAStopUntilTheLastIsReleased) {
   static int stops = 0;
   Lock outer(LockRank::kHeap);
-  Lock inner(LockRank::kMetadata);
+  Lock inner(LockRank::kLeaf);
   outer.lock();
   inner.lock();
   NoStop::defer([] { ++stops; });
@@ -42,7 +42,7 @@ TEST(Lock, PutsOffAStopUntilTheLastIsReleased) {
 TEST(Lock, CatchesTheWrongOrderInCheckedBuilds) {
   if (!kChecked) GTEST_SKIP();
   Lock outer(LockRank::kHeap);
-  Lock inner(LockRank::kMetadata);
+  Lock inner(LockRank::kLeaf);
   const Locked first(inner);
   EXPECT_DEATH(outer.lock(), "check failed");
 }
