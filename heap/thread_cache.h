@@ -20,7 +20,7 @@ struct CachedSlot {
 
 class ThreadCache {
  public:
-  // 16 instructions. Null when the slow path is needed.
+  // 21 instructions. Null when the slow path is needed.
   G1GC_ALWAYS_INLINE static void* try_allocate(size_t size) {
     if (size >= current_->fast_bytes_) [[unlikely]] {
       return nullptr;
@@ -33,7 +33,7 @@ class ThreadCache {
     return try_pop(aligned_class_for(size, alignment), size);
   }
 
-  // 26 instructions. False for all but a plain block that no collection has met.
+  // 33 instructions. False for all but a plain block that no collection has met.
   G1GC_ALWAYS_INLINE static bool try_free(void* block) {
     const uintptr_t offset = address_of(block) - bounds.begin;
     if (offset >= bounds.fast_free_bytes.load(std::memory_order_relaxed)) [[unlikely]] {
@@ -86,7 +86,7 @@ class ThreadCache {
   static size_t requested_bytes();
 
  private:
-  struct Stack {
+  struct alignas(32) Stack {
     CachedSlot* top;
     CachedSlot* bottom;
     CachedSlot* limit;
