@@ -176,7 +176,9 @@ void Policy::record_whole_heap(const WholeHeapResult& result, const Situation& a
 // Each short wait buys the program a small step, so it slows down and never stands still.
 void Policy::record_throttle(const Situation& now) {
   if (throttle_floor_bytes_ == 0) throttle_start_bytes_ = now.used_bytes;
-  throttle_floor_bytes_ = now.used_bytes + std::max(old_.room_bytes() / 4096, 32 * kKiB);
+  // From the last step, not from the heap's size, so that a large block is paid for too.
+  throttle_floor_bytes_ = std::max(throttle_floor_bytes_, throttle_start_bytes_) +
+                          std::max(old_.room_bytes() / 8192, 16 * kKiB);
 }
 
 void Policy::start_eden(const Situation& after, size_t bytes) {
