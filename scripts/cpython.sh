@@ -14,12 +14,14 @@ logs=$build/cpython
 mkdir -p "$logs"
 
 # failures_of MODULE NAME [VARIABLE=VALUE...]: lists the failed tests, and then the verdict. They
-# get a network of their own, with loopback only.
+# get a network of their own, with loopback only. That does not confine vsock, so its tests are left
+# out.
 failures_of() {
   local log=$logs/$1.$2.log as_user=()
   ((EUID == 0)) || as_user=(--map-root-user)
   unshare "${as_user[@]}" --net sh -c 'ip link set lo up && exec "$@"' - \
-    env "${@:3}" /usr/bin/python3 -m test -v --timeout 1800 "$1" >"$log" 2>&1 </dev/null || true
+    env "${@:3}" /usr/bin/python3 -m test -v --timeout 1800 --ignore '*VSOCK*' "$1" \
+    >"$log" 2>&1 </dev/null || true
   grep -aE '^(FAIL|ERROR): test' "$log" | sort -u || true
   grep -aE '^(Tests result|Result): ' "$log" || echo "It did not finish."
 }
