@@ -15,6 +15,7 @@
 #include "preload/next.h"
 #include "preload/process_calls.h"
 #include "scanner/blocking.h"
+#include "scanner/fault_guard.h"
 #include "scanner/lent.h"
 #include "scanner/signal_masks.h"
 #include "scanner/stop_signal.h"
@@ -58,7 +59,13 @@ G1GC_NOINLINE long call_with_signal_set(Care care, const void* function, Argumen
     set.__val[0] = *pointer_to<SignalMask>(argument) & ~omitted;
     argument = sys::to_word(&set);
   }
-  return make_call(care, function, arguments, call);
+  const SignalMask awaited = is_mask ? 0 : set.__val[0];
+  for (const int error = errno;; errno = error) {
+    const uint32_t movements = scanner::stray_movements(awaited);
+    const long result = make_call(care, function, arguments, call);
+    const bool is_interrupted = static_cast<int>(result) == -1 && errno == EINTR;
+    if (!is_interrupted || scanner::stray_movements(awaited) == movements) return result;
+  }
 }
 
 G1GC_NOINLINE long call_without_snapshot(Care care, const void* function,

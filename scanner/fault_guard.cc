@@ -1,6 +1,7 @@
 #include "scanner/fault_guard.h"
 
 #include <array>
+#include <atomic>
 
 #include "base/compiler.h"
 #include "base/service_thread.h"
@@ -61,6 +62,9 @@ struct Stray {
 };
 G1GC_THREAD_LOCAL std::array<Stray, 2> strays{};
 G1GC_THREAD_LOCAL SignalMask blocked_for_strays = 0;
+constinit std::array<std::atomic<uint32_t>, 2> movements{};
+
+size_t stray_index(int signal) { return signal == SIGSEGV ? 0 : 1; }
 
 void send_strays_on() {
   for (Stray& stray : strays) {
@@ -73,6 +77,7 @@ void send_strays_on() {
     info.si_pid = stray.sender;
     info.si_uid = stray.user;
     info.si_value = stray.value;
+    ++movements[stray_index(stray.signal)];
     // Any thread's id names the process, and with its own a thread may vouch for any sender.
     sys::call(SYS_rt_sigqueueinfo, sys::call(SYS_gettid), stray.signal, &info);
     stray = {};
@@ -94,8 +99,9 @@ void on_fault(int signal, siginfo_t* info, void* context) {
   const bool was_sent = info->si_code <= 0;
   if (is_barrier_fault(*info, interrupted)) return;
   if (was_sent && ServiceThread::is_current()) {
-    strays[signal == SIGSEGV ? 0 : 1] = {signal, info->si_code, info->si_pid, info->si_uid,
-                                         info->si_value};
+    ++movements[stray_index(signal)];
+    strays[stray_index(signal)] = {signal, info->si_code, info->si_pid, info->si_uid,
+                                   info->si_value};
     if (escape_stack_pointer == 0) send_strays_on();
     mask_on_return(interrupted) |= blocked_for_strays;
   } else if (!was_sent && escape_stack_pointer != 0) {
@@ -109,6 +115,14 @@ void on_fault(int signal, siginfo_t* info, void* context) {
 }  // namespace
 
 bool install_fault_handlers() { return claim_fault_signals(on_fault); }
+
+uint32_t stray_movements(SignalMask signals) {
+  uint32_t sum = 0;
+  for (const int signal : {SIGSEGV, SIGBUS}) {
+    if ((signals & signal_bit(signal)) != 0) sum += movements[stray_index(signal)];
+  }
+  return sum;
+}
 
 bool run_guarded(FunctionRef<void()> reads) {
   const greg_t outer = escape_stack_pointer;

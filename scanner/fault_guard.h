@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/function_ref.h"
+#include "base/signals.h"
 
 namespace g1gc::scanner {
 
@@ -13,5 +14,9 @@ namespace g1gc::scanner {
 // whether it finished. No destructor runs on abandonment. Costs a few nanoseconds and no system
 // call.
 [[nodiscard]] bool run_guarded(FunctionRef<void()> reads);
+
+// Changes whenever a service thread takes or sends on a fault signal among `signals` that was meant
+// for the program. That can wake a thread which waits for the signal, and leave it with nothing.
+uint32_t stray_movements(SignalMask signals);
 
 }  // namespace g1gc::scanner
