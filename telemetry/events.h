@@ -74,10 +74,12 @@ struct Cycle {
   CyclePhase phase = CyclePhase::kStarted;
   int64_t start_ns = 0;
   int64_t time_ns = 0;
-  // These are set for kSwept.
+  // These are set once it has ended. An aborted cycle may have swept a part of the heap.
   Occupancy after;
   size_t reclaimed_bytes = 0;
   size_t unreachable_bytes = 0;
+
+  bool has_ended() const { return phase == CyclePhase::kSwept || phase == CyclePhase::kAborted; }
 };
 
 void publish(const Configuration& configuration);

@@ -126,9 +126,8 @@ void write_record(Text& text, const Subject& subject, const Cycle& cycle) {
   json.add("id", cycle.id)
       .add("phase", name_of(cycle.phase))
       .add("ms", to_ms(cycle.time_ns - cycle.start_ns));
-  if (cycle.phase == CyclePhase::kSwept) {
-    json.add_all("after", as_array(cycle.after)).add("reclaimed", cycle.reclaimed_bytes);
-  }
+  if (cycle.phase == CyclePhase::kSwept) json.add_all("after", as_array(cycle.after));
+  if (cycle.has_ended()) json.add("reclaimed", cycle.reclaimed_bytes);
   json.end_line();
 }
 

@@ -104,8 +104,8 @@ void count(const Pause& pause) {
 
 void count(const Cycle& cycle) {
   Counts* current = writable_counts();
-  if (current == nullptr || cycle.phase != CyclePhase::kSwept) return;
-  ++current->concurrent;
+  if (current == nullptr || !cycle.has_ended()) return;
+  if (cycle.phase == CyclePhase::kSwept) ++current->concurrent;
   current->note_heap(cycle.after, cycle.reclaimed_bytes, cycle.unreachable_bytes);
 }
 
