@@ -31,11 +31,23 @@ constexpr int kSignalBase = 128;
 
 using Environment = std::map<std::string, std::string>;
 
+// The library would say so only once the program is running, and that run would be lost.
+void check_output(std::string_view variable, const std::filesystem::path& file) {
+  const std::string folder = file.parent_path();
+  if (folder.empty() || folder.find('%') != std::string::npos) return;
+  if (access(file.c_str(), W_OK) == 0 || access(folder.c_str(), W_OK | X_OK) == 0) return;
+  throw system_error(fmt::format("{}: cannot write {}", variable, file.string()), kUsageError);
+}
+
 void check_options(const Environment& changes) {
   const auto check = [](const std::string& entry) {
-    Options ignored;
+    Options parsed;
     FixedText<kOptionErrorBytes> error;
-    if (!apply_variable(entry, ignored, error)) throw Error(error.c_str(), kUsageError);
+    if (!apply_variable(entry, parsed, error)) throw Error(error.c_str(), kUsageError);
+    for (const Option& option : option_table()) {
+      if (option.kind == OptionKind::kPath && !option.help.empty())
+        check_output(option.name, parsed.*option.text);
+    }
   };
   for (const auto& [name, value] : changes) check(fmt::format("{}={}", name, value));
   for (char** entry = environ; *entry != nullptr; ++entry) {

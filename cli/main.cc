@@ -46,8 +46,11 @@ void show_default(CLI::App& command, const std::string& name, const std::string&
 struct Help : CLI::Formatter {
   std::string make_usage(const CLI::App* command, std::string name) const override {
     std::string usage = Formatter::make_usage(command, std::move(name));
-    if (command->get_prefix_command()) usage.insert(usage.size() - 1, " -- PROGRAM...");
-    return usage;
+    if (!command->get_prefix_command()) return usage;
+    const std::string& own_name = command->get_name();
+    return usage.insert(usage.size() - 1, own_name == "doctor"  ? " [PROGRAM]"
+                                          : own_name == "leaks" ? " (PID | -- PROGRAM...)"
+                                                                : " -- PROGRAM...");
   }
 };
 
@@ -64,6 +67,10 @@ class CommandLine {
   explicit CommandLine(const Words& words) {
     const auto separator = std::find(words.begin(), words.end(), "--");
     own_words_.assign(words.begin(), separator);
+    if (!own_words_.empty() && own_words_.front() == "help") {
+      own_words_.erase(own_words_.begin());
+      own_words_.emplace_back("--help");
+    }
     if (separator != words.end()) program_words_.emplace(separator + 1, words.end());
     app_.set_version_flag("--version", "g1gc " G1GC_VERSION);
     app_.footer("Example:\n  g1gc run -- ./app --its-flag\nEach command has its own --help.");
@@ -107,7 +114,12 @@ class CommandLine {
 
   // The words after a program are its own, but flags may follow a process id.
   void allow_flags_after_pid(CLI::App& command) const {
-    if (program_words_ || own_words_.size() < 2 || !parse_unsigned(own_words_[1])) return;
+    size_t next = 1;
+    while (next < own_words_.size() && own_words_[next].starts_with('-')) {
+      const CLI::Option* flag = command.get_option_no_throw(own_words_[next]);
+      next += flag != nullptr && flag->get_items_expected_min() != 0 ? 2 : 1;
+    }
+    if (program_words_ || next >= own_words_.size() || !parse_unsigned(own_words_[next])) return;
     command.prefix_command(false)->allow_extras();
   }
 

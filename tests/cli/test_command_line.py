@@ -12,6 +12,7 @@ def test_help_has_an_example(tool, command):
     assert result.returncode == 0
     assert f"g1gc {command}" in result.stdout.split("Example:")[1]
     assert "--json" in result.stdout
+    assert tool("help", command).stdout == result.stdout
 
 
 @pytest.mark.parametrize("arguments, status, words", [
@@ -26,6 +27,8 @@ def test_help_has_an_example(tool, command):
     (["stat", NO_PROCESS], 1, "no process"),
     (["collect", NO_PROCESS], 1, "no process"),
     (["leaks", NO_PROCESS], 1, "no process"),
+    (["leaks", "--top", "3", NO_PROCESS, "--json"], 1, "no process"),
+    (["run", "--log", "/no/such/gc.log", "echo", "started"], 2, "cannot write /no/such/gc.log"),
     (["stat", "nginx"], 2, "process id"),
     (["stat", NO_PROCESS, "-i", "0"], 2, "interval"),
     (["report", "missing"], 1, "missing"),
