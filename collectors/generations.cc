@@ -53,15 +53,10 @@ bool Generations::list_roots(const Pause& pause, bool all) {
 
   if (!remembered_roots_.append(pause.written_roots())) return false;
   std::ranges::sort(remembered_roots_, {}, &Range::begin);
-  Range merged;
-  for (const Range range : remembered_roots_) {
-    if (range.begin > merged.end) {
-      if (!tracked_roots_.add(merged)) return false;
-      merged = range;
-    }
-    merged.end = std::max(merged.end, range.end);
-  }
-  return tracked_roots_.add(merged);
+  merged_roots_.clear();
+  return std::ranges::all_of(remembered_roots_,
+                             [&](Range range) { return merged_roots_.add(range); }) &&
+         tracked_roots_.add({merged_roots_.begin(), merged_roots_.end()});
 }
 
 void Generations::trace_young(Pause& pause, bool remembers) {

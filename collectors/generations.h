@@ -13,6 +13,7 @@
 
 #include <cstddef>
 
+#include "base/range_set.h"
 #include "collectors/pause.h"
 #include "collectors/policy/young_policy.h"
 #include "collectors/range_work.h"
@@ -60,6 +61,7 @@ class Generations {
   Workshop& workshop_;
   scanner::Trace young_trace_{scanner::Target::kYoung};
   scanner::Trace full_trace_{scanner::Target::kAll};
+  RangeSet merged_roots_;
   RangeWork roots_;
   RangeWork tracked_roots_;             // Written or remembered.
   PageVector<Range> remembered_roots_;  // Pieces of tracked roots that hold untenured blocks.
