@@ -1,9 +1,9 @@
 #include "collectors/annotations.h"
 
+#include "base/page_map.h"
 #include "collectors/custom_pages.h"
 #include "collectors/weak.h"
 #include "heap/heap.h"
-#include "telemetry/page_map.h"
 #include "telemetry/profile.h"
 
 namespace g1gc::collectors::annotations {
@@ -11,7 +11,7 @@ namespace {
 
 constinit Lock annotations_lock{LockRank::kAnnotations};
 constinit PageVector<Range> held_ranges;
-constinit telemetry::PageMap<size_t> pin_counts;  // By the start of the block.
+constinit PageMap<size_t> pin_counts;  // By the start of the block.
 
 void on_death(Range block, heap::Death death) {
   {

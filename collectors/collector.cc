@@ -8,6 +8,7 @@
 #include "heap/cards.h"
 #include "heap/span_pool.h"
 #include "scanner/fault_guard.h"
+#include "scanner/roots/orphaned_loans.h"
 
 namespace g1gc::collectors {
 namespace {
@@ -118,6 +119,7 @@ void Collector::stress() {
 void Collector::collect_all(Cause cause, bool only_flags) {
   if (is_stopped_) return;
   if (!only_flags) workshop_.grace.end();
+  scanner::orphaned_loans::review_now();
   pause_for_full(cause, only_flags);
   follow_policy();
 }
@@ -204,6 +206,8 @@ void Collector::record_whole_heap(policy::WholeHeapResult result) {
 Collector::Rest Collector::work_in_background(Interrupt interrupt) {
   heap::release_empty_merges();
   if (compaction_.prepare_next()) return Rest::kNone;
+  if (!is_stopped_ && !cycle_.is_running() && scanner::orphaned_loans::review_step())
+    return Rest::kNone;
   const auto must_compact = [&] {
     return !is_stopped_ && compaction_.wants_pause(last_pause_end_ns_);
   };

@@ -1,10 +1,10 @@
 #include "collectors/weak.h"
 
 #include "base/clock.h"
+#include "base/page_map.h"
 #include "collectors/annotations.h"
 #include "heap/sweep.h"
 #include "scanner/world.h"
-#include "telemetry/page_map.h"
 
 namespace g1gc::collectors::weak {
 namespace {
@@ -20,7 +20,7 @@ struct Target {
 };
 
 // Guarded by the annotations lock.
-constinit telemetry::PageMap<Target> targets;  // By the start of the block.
+constinit PageMap<Target> targets;  // By the start of the block.
 constinit uint64_t last_serial = 0;
 constinit size_t total_bytes = 0;
 constinit Futex gate_is_closed{0};

@@ -11,6 +11,8 @@
 #include <cstdint>
 #include <span>
 
+#include "base/mix.h"
+
 namespace g1gc::scanner {
 
 // Call after `bytes` were written or sent, while the buffers are still the caller's. Addresses in a
@@ -40,10 +42,17 @@ struct LoanPlace {
   uint64_t entry = 0;
 
   bool operator==(const LoanPlace&) const = default;
+
+  friend size_t hash_of(LoanPlace place) {
+    return mix(mix(place.entry) + place.owner + (uint64_t{place.field} << 32));
+  }
 };
 
 // Holds `value` in place of what was held there, and returns that, or zero.
 uintptr_t lend(LoanPlace place, uintptr_t value);
+
+// Holds the value of an epoll entry whose descriptor has been closed, until no epoll has it.
+void lend_to_orphaned_entry(uintptr_t value);
 
 // Around a fork, inside every other lock. Signals are blocked in between.
 void lock_loans();

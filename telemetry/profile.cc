@@ -6,9 +6,10 @@
 #include <array>
 #include <optional>
 
+#include "base/mix.h"
 #include "base/options.h"
+#include "base/page_map.h"
 #include "base/page_vector.h"
-#include "telemetry/page_map.h"
 #include "telemetry/sampling.h"
 #include "telemetry/statistics.h"
 #include "telemetry/unwinder.h"

@@ -9,9 +9,9 @@
 #include <array>
 #include <cstdint>
 
+#include "base/page_map.h"
 #include "base/page_vector.h"
 #include "base/range.h"
-#include "telemetry/page_map.h"
 
 namespace g1gc::collectors::verifier {
 
@@ -32,7 +32,7 @@ class PageCopies {
   bool renew_page(uintptr_t page);
   const Page* copy_of(uintptr_t page) const;
 
-  telemetry::PageMap<size_t> indices_;  // Only of pages that have ever held a pointer.
+  PageMap<size_t> indices_;  // Only of pages that have ever held a pointer.
   PageVector<Page> copies_;
 };
 

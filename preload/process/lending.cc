@@ -32,7 +32,11 @@ long control_epoll(const Call& call) {
                         .entry = static_cast<uint32_t>(call.integer(2))};
   const volatile uintptr_t previous = lend(place, removes ? 0 : event->data.u64);
   const long result = call.perform();
-  if (result != 0) lend(place, previous);
+  if (result != 0) {
+    lend(place, previous);
+  } else if (call.integer(1) == EPOLL_CTL_ADD) {
+    scanner::lend_to_orphaned_entry(previous);
+  }
   return result;
 }
 

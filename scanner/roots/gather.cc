@@ -16,6 +16,7 @@
 #include "scanner/roots/loans.h"
 #include "scanner/roots/mappings.h"
 #include "scanner/roots/notes.h"
+#include "scanner/roots/orphaned_loans.h"
 #include "scanner/roots/populated.h"
 #include "scanner/roots/requests.h"
 #include "scanner/roots/stacks.h"
@@ -141,6 +142,7 @@ class Gathering {
                   [&](Range part) { complete_ &= written_.push_back(widened(part)); });
     for (const StoppedThread& thread : stopped_threads()) add({thread.registers});
     add({loans::placed_values()});
+    for (const Range values : orphaned_loans::values()) add({values});
     add({loans::values_in_transit(scope == RootScope::kAll)});
     io_uring::forget_unmapped();
     kernel_aio::reap_all();

@@ -5,6 +5,8 @@
 #include <array>
 #include <cmath>
 
+#include "base/mix.h"
+
 namespace g1gc::telemetry {
 namespace {
 

@@ -1,4 +1,4 @@
-#include "telemetry/page_map.h"
+#include "base/page_map.h"
 
 #include <gtest/gtest.h>
 
@@ -6,7 +6,7 @@
 
 #include "base/syscall.h"
 
-namespace g1gc::telemetry {
+namespace g1gc {
 namespace {
 
 TEST(PageMap, AgreesWithAnOrderedMap) {
@@ -40,4 +40,4 @@ TEST(PageMap, KeepsItsContentsWhenMemoryRunsOut) {
 }
 
 }  // namespace
-}  // namespace g1gc::telemetry
+}  // namespace g1gc
