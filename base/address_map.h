@@ -16,14 +16,15 @@ inline constexpr uint8_t kHeapSignature = 0x1d;
 inline constexpr Range kHeap{0x1d11'0000'0000, 0x1e00'0000'0000};
 static_assert(kHeap.begin >> 40 == kHeapSignature && (kHeap.end - 1) >> 40 == kHeapSignature);
 
-// Tables that grow with the heap.
+// Tables that grow with the heap. They are staggered, since AMD's first-level caches cannot hold two
+// lines whose addresses agree in the low 28 bits.
 inline constexpr uintptr_t kUnits = 0x1e00'0000'0000;
-inline constexpr uintptr_t kSpans = 0x1e01'0000'0000;
-inline constexpr uintptr_t kRegions = 0x1e02'0000'0000;
-inline constexpr uintptr_t kCards = 0x1e03'0000'0000;
-inline constexpr uintptr_t kUnitFlags = 0x1e04'0000'0000;
-inline constexpr uintptr_t kStates = 0x1e40'0000'0000;
-inline constexpr uintptr_t kCycleStates = 0x1e80'0000'0000;
+inline constexpr uintptr_t kSpans = 0x1e01'0020'0000;
+inline constexpr uintptr_t kRegions = 0x1e02'0040'0000;
+inline constexpr uintptr_t kCards = 0x1e03'0080'0000;
+inline constexpr uintptr_t kUnitFlags = 0x1e04'0100'0000;
+inline constexpr uintptr_t kStates = 0x1e40'0200'0000;
+inline constexpr uintptr_t kCycleStates = 0x1e80'0600'0000;
 
 // Everything else of ours: see own_memory.h.
 inline constexpr Range kGeneral{0x2000'0000'0000, 0x2800'0000'0000};
