@@ -1,25 +1,15 @@
 #include "base/machine.h"
 
 #include <algorithm>
-#include <array>
-#include <bit>
 
 #include "base/cgroup.h"
+#include "base/cpu_set.h"
 #include "base/range.h"
-#include "base/syscall.h"
 
 namespace g1gc::machine {
 namespace {
 
 constexpr uint64_t kNoLimit = uint64_t{1} << 62;  // Version 1 reports "none" as nearly 2^63.
-
-uint64_t cpus_by_affinity() {
-  std::array<uint64_t, 128> mask{};  // The kernel supports at most 8,192.
-  sys::call(SYS_sched_getaffinity, 0, sizeof mask, mask.data());
-  uint64_t count = 0;
-  for (const uint64_t word : mask) count += std::popcount(word);
-  return count;
-}
 
 // Past memory.high the group is throttled, which is as good as a limit.
 uint64_t limit_of(const Cgroup& group) {
@@ -43,7 +33,7 @@ size_t room_of(const MemoryLimit& memory) {
 }  // namespace
 
 size_t usable_cpus(std::string_view root) {
-  uint64_t count = cpus_by_affinity();
+  uint64_t count = CpuSet::of_current_thread().count();
   for_each_cgroup(root, "cpu", [&](const Cgroup& group) {
     const auto quota = group.number(group.is_v2 ? "cpu.max" : "cpu.cfs_quota_us");
     if (!quota) return;

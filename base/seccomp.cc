@@ -46,11 +46,14 @@ constexpr std::array<long, 19> kNeededToCollect{
 
 // Those of our calls that libc does not make for every program, so an inherited filter may not
 // expect.
-constexpr std::array<long, 14> kUnusual{SYS_userfaultfd, SYS_pidfd_open,   SYS_pidfd_getfd,
-                                        SYS_close_range, SYS_mincore,      SYS_rt_tgsigqueueinfo,
-                                        SYS_sysinfo,     SYS_memfd_create, SYS_getsockopt,
-                                        SYS_ioctl,       SYS_mremap,       SYS_fallocate,
-                                        SYS_utimensat,   SYS_pwrite64};
+constexpr std::array<long, 16> kUnusual{SYS_userfaultfd, SYS_pidfd_open,
+                                        SYS_pidfd_getfd, SYS_close_range,
+                                        SYS_mincore,     SYS_rt_tgsigqueueinfo,
+                                        SYS_sysinfo,     SYS_memfd_create,
+                                        SYS_getsockopt,  SYS_ioctl,
+                                        SYS_mremap,      SYS_fallocate,
+                                        SYS_utimensat,   SYS_pwrite64,
+                                        SYS_getcpu,      SYS_sched_setaffinity};
 
 Verdict judge_number(std::span<const sock_filter> filter, long number) {
   if (number == SYS_fork) return judge(filter, {SYS_clone, {0}});

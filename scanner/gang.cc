@@ -1,6 +1,9 @@
 #include "scanner/gang.h"
 
 #include <algorithm>
+#include <utility>
+
+#include "base/cpu_set.h"
 
 namespace g1gc::scanner {
 namespace {
@@ -11,6 +14,7 @@ constexpr size_t kLongestSpin = 2'000;  // About as long as a wake-up takes.
 
 void Gang::start(size_t workers) {
   stopping_ = false;
+  avoided_cpu_.reset();
   for (; size() < std::min(workers, kMaxWorkers); ++helpers_) {
     Helper& helper = crew_[helpers_];
     helper.gang = this;
@@ -37,6 +41,7 @@ void Gang::run(size_t workers, Job job) {
   job_workers_ = workers;
   attendance_ = kOpen;
   roused_ = true;
+  keep_helpers_apart();
   announce();
   job(0);
   attendance_ &= ~kOpen;
@@ -52,6 +57,16 @@ void Gang::run_on_all(Job job) {
     done |= bit;
     for (Backoff backoff; worker == 0 && done != everyone;) backoff.wait();
   });
+}
+
+// The kernel often wakes a helper on the waker's CPU although another is idle, above all in a
+// virtual machine, and moves it only after a short pause has ended.
+void Gang::keep_helpers_apart() {
+  const unsigned cpu = current_cpu();
+  if (std::exchange(avoided_cpu_, cpu) == cpu) return;
+  CpuSet others = CpuSet::of_current_thread();
+  others.remove(cpu);
+  for (size_t index = 0; index < helpers_; ++index) others.confine(crew_[index].thread.id());
 }
 
 void Gang::announce() {

@@ -4,6 +4,7 @@
 #include <array>
 #include <atomic>
 #include <cstddef>
+#include <optional>
 
 #include "base/function_ref.h"
 #include "base/futex.h"
@@ -48,12 +49,14 @@ class Gang {
   static constexpr uint32_t kOpen = 1U << 31;
 
   static void serve(void* helper);
+  void keep_helpers_apart();
   void announce();
   void await_news(uint32_t seen);
   void take_part(size_t worker);
 
   std::array<Helper, kMaxWorkers - 1> crew_{};
   size_t helpers_ = 0;
+  std::optional<unsigned> avoided_cpu_;
   const Job* job_ = nullptr;
   size_t job_workers_ = 0;
   Futex news_{0};        // Counts announcements.

@@ -42,6 +42,8 @@ static const struct {
              CALL(rt_sigaction),
              CALL(rt_tgsigqueueinfo),
              CALL(sched_getaffinity),
+             CALL(sched_setaffinity),
+             CALL(getcpu),
              CALL(sysinfo),
              CALL(tgkill),
              CALL(userfaultfd),
