@@ -58,8 +58,8 @@ void mark_cards(Range pages, Card bits) {
   }
 }
 
-void clear_cards(Card bit) {
-  for_each_card(bit, 0, unit_count(), [&](size_t page) { unit_cards(0)[page] &= ~bit; });
+void clear_cards(Card bits) {
+  for_each_card(bits, 0, unit_count(), [&](size_t page) { unit_cards(0)[page] &= ~bits; });
 }
 
 size_t harvest_cards(Barrier& barrier, Card bits) {

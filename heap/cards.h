@@ -2,8 +2,8 @@
 // Only the collector uses it.
 //
 // After every pause, each word of a tenured block that holds an untenured block lies on a
-// remembered card. A card stays remembered until a scan finds no such word on it, and promotion
-// remembers the cards of what it promotes.
+// remembered card. Each quarter stays remembered until a scan finds no such word on it, and
+// promotion remembers the cards of what it promotes.
 #pragma once
 
 #include <cstddef>
@@ -14,12 +14,13 @@
 namespace g1gc::heap {
 
 namespace card {
-inline constexpr Card kRemembered = 1;  // For the next young pause.
-inline constexpr Card kRescan = 2;      // For the running cycle.
+inline constexpr size_t kQuarterBytes = kPageBytes / 4;
+inline constexpr Card kRemembered = 0x0f;  // For the next young pause: a bit for each quarter.
+inline constexpr Card kRescan = 0x10;      // For the running cycle.
 }  // namespace card
 
 void mark_cards(Range pages, Card bits);
-void clear_cards(Card bit);
+void clear_cards(Card bits);
 
 // The rest are for pauses.
 
@@ -43,12 +44,12 @@ inline Range card_range(size_t page) {
   return {begin, begin + kPageBytes};
 }
 
-// Visits the page index of each card in [first_unit, end_unit) that has `bit`.
+// Visits the page index of each card in [first_unit, end_unit) that has any of `bits`.
 template <class Visit>
-void for_each_card(Card bit, size_t first_unit, size_t end_unit, Visit visit) {
+void for_each_card(Card bits, size_t first_unit, size_t end_unit, Visit visit) {
   static_assert(kUnitPages == kGroupStates);
   for (size_t unit = first_unit; unit < end_unit; ++unit) {
-    for_each_bit(lane_bits(matching(load_group(unit_cards(unit)), bit, bit)),
+    for_each_bit(lane_bits(~matching(load_group(unit_cards(unit)), bits, 0)),
                  [&](size_t lane) { visit(unit * kUnitPages + lane); });
   }
 }

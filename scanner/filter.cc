@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <array>
 #include <cstring>
+#include <utility>
 
 #include "base/address_map.h"
 
@@ -67,13 +68,29 @@ HWY_INLINE Candidate* sift_short(Range range, Candidate* out) {
   return take(range.begin, bits >> kSignatureOffset & whole_words, range, out);
 }
 
+// Copies a run of aligned words that all point to the starts of blocks, as in an array of pointers.
+HWY_INLINE bool take_all(uintptr_t address, uint64_t starts, Candidate* out) {
+  if (starts != 0x01'0101'0101'0101) return false;
+  const hn::CappedTag<uint64_t, kWindowBytes / sizeof(uint64_t)> tag;
+  auto bits = hn::Zero(tag);
+  for (size_t lane = 0; lane < kWindowBytes / sizeof(uint64_t); lane += hn::Lanes(tag)) {
+    const auto words = hn::LoadU(tag, pointer_to<const uint64_t>(address) + lane);
+    hn::StoreU(words, tag, &out[lane].word);
+    bits = hn::Or(bits, words);
+  }
+  return hn::AllFalse(tag, hn::TestBit(bits, hn::Set(tag, 8)));
+}
+
 HWY_NOINLINE Candidate* sift_long(Range range, Candidate* out) {
   const uintptr_t last = range.end - kWindowBytes;
   uintptr_t address = range.begin;
-  for (; address < last; address += kStep) {
+  for (size_t step = kStep - address % sizeof(uint64_t); address < last;
+       address += std::exchange(step, kStep)) {
     __builtin_prefetch(pointer_to(address + kBytesAhead));
-    const uint64_t starts = signature_bits<kWindowBytes>(address) >> kSignatureOffset;
-    out = take(address, starts & ((uint64_t{1} << kStep) - 1), range, out);
+    const uint64_t starts =
+        signature_bits<kWindowBytes>(address) >> kSignatureOffset & ((uint64_t{1} << step) - 1);
+    out = take_all(address, starts, out) ? out + kStep / sizeof(uint64_t)
+                                         : take(address, starts, range, out);
   }
   const uint64_t starts = signature_bits<kWindowBytes>(last) >> kSignatureOffset;
   return take(address, (starts & ((uint64_t{2} << kStep) - 1)) >> (address - last), range, out);

@@ -31,7 +31,8 @@ inline constexpr size_t kFilterReadBytes = 32;
 constexpr size_t max_candidates(size_t scanned_bytes) { return 2 * scanned_bytes + 2; }
 
 // Writes the candidates in `ranges` to `out`, and returns their end. One that points into its own
-// range is left out. One that may lie an element before a block comes with a second for that block.
+// range may be left out. One that may lie an element before a block comes with a second for that
+// block.
 using Filter = Candidate* (*)(std::span<const Range> ranges, Candidate* out);
 
 // The versions that this CPU can run, fastest first.

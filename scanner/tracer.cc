@@ -32,6 +32,17 @@ G1GC_ALWAYS_INLINE bool claim(heap::State* slot, heap::State value) {
   return true;
 }
 
+// Visits the memory that each of a card's `bits` stands for.
+template <class Visit>
+void for_each_part(size_t page, heap::Card bits, Visit visit) {
+  const Range whole = heap::card_range(page);
+  if (bits == heap::card::kRescan) return visit(whole, bits);
+  heap::for_each_bit(bits, [&](size_t quarter) {
+    const uintptr_t begin = whole.begin + quarter * heap::card::kQuarterBytes;
+    visit(Range{begin, begin + heap::card::kQuarterBytes}, heap::Card{1} << quarter);
+  });
+}
+
 }  // namespace
 
 Tracer* Tracer::of_worker(size_t worker) {
@@ -147,17 +158,20 @@ bool Tracer::scan(Range range) {
   return flush_batch() || saw_young;
 }
 
-size_t Tracer::scan_cards(heap::Card bit, size_t first_unit, size_t end_unit, bool remembers) {
+size_t Tracer::scan_cards(heap::Card bits, size_t first_unit, size_t end_unit, bool remembers) {
   size_t count = 0;
   size_t waiting = 0;
   const auto scan_waiting = [&] {
-    if (count != 0 && !(scan_card(waiting) && remembers)) heap::unit_cards(0)[waiting] &= ~bit;
+    if (count == 0) return;
+    heap::Card& card = heap::unit_cards(0)[waiting];
+    card = (card & ~bits) | scan_card(waiting, card & bits, remembers);
   };
   // Each card is fetched while the one before is scanned.
-  heap::for_each_card(bit, first_unit, end_unit, [&](size_t page) {
-    for (size_t offset = 0; offset < kPageBytes; offset += 64) {
-      __builtin_prefetch(pointer_to(heap::card_range(page).begin + offset), 0, 2);
-    }
+  heap::for_each_card(bits, first_unit, end_unit, [&](size_t page) {
+    for_each_part(page, heap::unit_cards(0)[page] & bits, [](Range part, heap::Card /*bit*/) {
+      for (uintptr_t line = part.begin; line < part.end; line += 64)
+        __builtin_prefetch(pointer_to(line), 0, 2);
+    });
     scan_waiting();
     waiting = page;
     ++count;
@@ -166,19 +180,27 @@ size_t Tracer::scan_cards(heap::Card bit, size_t first_unit, size_t end_unit, bo
   return count;
 }
 
-bool Tracer::scan_card(size_t page) {
-  const Range card = heap::card_range(page);
-  const size_t unit_index = page / heap::kUnitPages;
+// Returns the bits to keep.
+heap::Card Tracer::scan_card(size_t page, heap::Card bits, bool remembers) {
+  heap::Card kept = 0;
+  for_each_part(page, bits, [&](Range part, heap::Card bit) {
+    if (scan_tenured(part) && remembers) kept |= bit;
+  });
+  return kept;
+}
+
+bool Tracer::scan_tenured(Range part) {
+  const size_t unit_index = heap::unit_index(part.begin);
   const heap::UnitFlags flags = heap::flags_at(unit_index);
   if ((flags & (unit_flag::kTenured | unit_flag::kUnscanned)) != unit_flag::kTenured) return false;
   const heap::Unit& unit = heap::unit_at(unit_index);
   const size_t block_bytes = heap::span_of(unit).block_bytes();
   const bool only_marked = trace_->target() == Target::kCycle && (flags & unit_flag::kInCycle) != 0;
-  const Range reach{card.begin - kOverlapBytes, card.end + kOverlapBytes};
+  const Range reach{part.begin - kOverlapBytes, part.end + kOverlapBytes};
   Range* out = buffers_->batch.data();
   static_assert(kPageBytes / heap::kGranuleBytes <= kBatchRanges);
-  const size_t last = unit.block_index(card.end - 1);
-  for (size_t index = unit.block_index(card.begin); index <= last; ++index) {
+  const size_t last = unit.block_index(part.end - 1);
+  for (size_t index = unit.block_index(part.begin); index <= last; ++index) {
     const heap::State* slot = unit.states + index;
     const uintptr_t begin = unit.span_begin + index * block_bytes;
     *out = Range{begin, begin + block_bytes}.clipped_to(reach);

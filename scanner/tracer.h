@@ -39,9 +39,9 @@ class alignas(64) Tracer {
   // Says whether the range holds an untenured block.
   bool scan(Range range);
 
-  // Scans the tenured blocks on the cards that have `bit`, and clears it, though with `remembers`
-  // not on a card that holds an untenured block. Returns the number of cards.
-  size_t scan_cards(heap::Card bit, size_t first_unit, size_t end_unit, bool remembers);
+  // Scans the tenured blocks on the cards that have any of `bits`, and clears those, though with
+  // `remembers` not for a quarter that holds an untenured block. Returns the number of cards.
+  size_t scan_cards(heap::Card bits, size_t first_unit, size_t end_unit, bool remembers);
 
   void scan_young_blocks(const heap::Span& span);
 
@@ -65,7 +65,8 @@ class alignas(64) Tracer {
     std::array<Range, kSpillRanges + kMaxCandidates + kBatchRanges> stack;
   };
 
-  bool scan_card(size_t page);
+  heap::Card scan_card(size_t page, heap::Card bits, bool remembers);
+  bool scan_tenured(Range part);
   bool add_to_batch(Range range);
   bool flush_batch();
   void pop_batch();

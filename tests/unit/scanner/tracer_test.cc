@@ -2,6 +2,7 @@
 
 #include <gtest/gtest.h>
 
+#include <algorithm>
 #include <array>
 #include <random>
 #include <vector>
@@ -25,6 +26,7 @@ std::vector<uint64_t> filter_naively(Range range) {
     words.push_back(word);
     if (word % 16 >= 8) words.push_back(word + 8);
   }
+  std::ranges::sort(words);
   return words;
 }
 
@@ -44,6 +46,7 @@ TEST(Filter, EveryVersionAgreesWithANaiveOneAtEveryOffsetAndLength) {
         for (const Candidate* next = candidates.data(); next != end; ++next) {
           words.push_back(next->word);
         }
+        std::ranges::sort(words);
         ASSERT_EQ(words, filter_naively(range)) << offset << '+' << length;
       }
     }
