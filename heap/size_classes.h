@@ -31,7 +31,7 @@ constexpr SizeClass make_size_class(size_t block_bytes) {
   }
   return {static_cast<uint32_t>(block_bytes), static_cast<uint16_t>(units),
           static_cast<uint16_t>(units * kUnitBytes / block_bytes),
-          static_cast<uint16_t>(std::clamp<size_t>(32 * kKiB / block_bytes, 1, 128))};
+          static_cast<uint16_t>(std::clamp<size_t>(32 * kKiB / block_bytes, 1, 512))};
 }
 
 // Even steps within each doubling, and one class just above each power of two, which is where

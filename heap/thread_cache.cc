@@ -39,6 +39,15 @@ constinit bool has_exit_key = false;
 G1GC_THREAD_LOCAL bool thread_is_exiting = false;
 G1GC_THREAD_LOCAL uint32_t uncached_frees = 0;
 
+// Writes `count` neighbouring slots downward from `end`, with one vector addition and store each.
+CachedSlot* push_run(CachedSlot first, size_t block_bytes, size_t count, CachedSlot* end) {
+  using Pair = uintptr_t __attribute__((vector_size(sizeof(CachedSlot))));
+  Pair slot{address_of(first.block), address_of(first.state)};
+#pragma GCC unroll 4
+  for (; count != 0; --count, slot += Pair{block_bytes, 1}) std::memcpy(--end, &slot, sizeof slot);
+  return end;
+}
+
 // Caches up to `wanted` free slots from `cursor` on, lowest address last in memory, below `end`.
 size_t claim_slots(Span& span, uint16_t& cursor, size_t wanted, CachedSlot* end) {
   const size_t block_bytes = span.unit().block_bytes;
@@ -69,7 +78,7 @@ size_t claim_slots(Span& span, uint16_t& cursor, size_t wanted, CachedSlot* end)
     }
     std::memset(states + first, state::kCached, index - first);
     if (stale) std::memset(blocks + first * block_bytes, 0, (index - first) * block_bytes);
-    for (size_t i = first; i < index; ++i) *--out = {blocks + i * block_bytes, states + i};
+    out = push_run({blocks + first * block_bytes, states + first}, block_bytes, index - first, out);
     wanted -= index - first;
   }
   cursor = static_cast<uint16_t>(index);
