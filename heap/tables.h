@@ -5,6 +5,7 @@
 // pause, unless they say otherwise.
 #pragma once
 
+#include <algorithm>
 #include <atomic>
 #include <cstddef>
 #include <cstdint>
@@ -40,6 +41,8 @@ struct Unit {
   State* states;
   uint32_t block_bytes;  // Zero if humongous.
   uint8_t bin;
+  uint8_t second_line =
+      static_cast<uint8_t>(std::min(block_bytes - 1, 64U));  // An offset to prefetch.
 
   __uint128_t scaled(uintptr_t address) const {
     return static_cast<__uint128_t>(address - span_begin) * reciprocal;

@@ -46,14 +46,19 @@ HWY_INLINE uint64_t signature_bits(uintptr_t address) {
 }
 
 // Bit n of `starts` stands for the word at `address + n`.
+// Long ranges may be pools that are full of pointers to themselves.
+template <bool kIsLong>
 HWY_INLINE Candidate* take(uintptr_t address, uint64_t starts, Range source, Candidate* out) {
   for (; starts != 0; starts &= starts - 1) {
     uint64_t word = 0;
     std::memcpy(&word, pointer_to(address + __builtin_ctzll(starts)), sizeof word);
-    if (HWY_UNLIKELY((word & Candidate::kAddressMask) - source.begin < source.bytes())) continue;
+    const auto is_inward = [&] {
+      return (word & Candidate::kAddressMask) - source.begin < source.bytes();
+    };
+    if (kIsLong && HWY_UNLIKELY(is_inward())) continue;
     out++->word = word;
     // Blocks start at multiples of 16.
-    if (HWY_UNLIKELY((word & 8) != 0)) out++->word = word + 8;
+    if (HWY_UNLIKELY((word & 8) != 0) && !is_inward()) out++->word = word + 8;
   }
   return out;
 }
@@ -61,11 +66,13 @@ HWY_INLINE Candidate* take(uintptr_t address, uint64_t starts, Range source, Can
 // Reads from both ends, so as to touch no cache line that the range does not.
 HWY_INLINE Candidate* sift_short(Range range, Candidate* out) {
   static_assert(kWindowBytes == 2 * kFilterReadBytes);
-  const size_t second = std::max(range.bytes(), kFilterReadBytes) - kFilterReadBytes;
-  const uint64_t bits = signature_bits<kFilterReadBytes>(range.begin) |
-                        signature_bits<kFilterReadBytes>(range.begin + second) << second;
+  uint64_t bits = signature_bits<kFilterReadBytes>(range.begin);
+  if (range.bytes() > kFilterReadBytes) {
+    bits |= signature_bits<kFilterReadBytes>(range.end - kFilterReadBytes)
+            << (range.bytes() - kFilterReadBytes);
+  }
   const uint64_t whole_words = (uint64_t{1} << (range.bytes() - kOverlapBytes)) - 1;
-  return take(range.begin, bits >> kSignatureOffset & whole_words, range, out);
+  return take<false>(range.begin, bits >> kSignatureOffset & whole_words, range, out);
 }
 
 // Copies a run of aligned words that all point to the starts of blocks, as in an array of pointers.
@@ -90,10 +97,11 @@ HWY_NOINLINE Candidate* sift_long(Range range, Candidate* out) {
     const uint64_t starts =
         signature_bits<kWindowBytes>(address) >> kSignatureOffset & ((uint64_t{1} << step) - 1);
     out = take_all(address, starts, out) ? out + kStep / sizeof(uint64_t)
-                                         : take(address, starts, range, out);
+                                         : take<true>(address, starts, range, out);
   }
   const uint64_t starts = signature_bits<kWindowBytes>(last) >> kSignatureOffset;
-  return take(address, (starts & ((uint64_t{2} << kStep) - 1)) >> (address - last), range, out);
+  return take<true>(address, (starts & ((uint64_t{2} << kStep) - 1)) >> (address - last), range,
+                    out);
 }
 
 [[maybe_unused]] Candidate* filter(std::span<const Range> ranges, Candidate* out) {

@@ -19,7 +19,6 @@ struct Candidate {
   uint64_t word;
 
   uintptr_t address() const { return word & kAddressMask; }
-  bool is_tagged() const { return word > kAddressMask; }
 };
 
 // A pointer is found if all of it lies in the range, so neighbouring ranges overlap by this much.

@@ -32,6 +32,13 @@ G1GC_ALWAYS_INLINE bool claim(heap::State* slot, heap::State value) {
   return true;
 }
 
+// Random data passes for a tagged pointer far more often than for a plain one, so a tagged one
+// counts only here.
+bool is_near_block_start(uintptr_t address) {
+  const heap::Unit& unit = heap::unit_at(heap::unit_index(address));
+  return address - unit.span_begin - unit.block_index(address) * unit.block_bytes < kPageBytes;
+}
+
 // Visits the memory that each of a card's `bits` stands for.
 template <class Visit>
 void for_each_part(size_t page, heap::Card bits, Visit visit) {
@@ -59,24 +66,21 @@ Tracer* Tracer::of_worker(size_t worker) {
 template <Target kTarget>
 G1GC_NOINLINE bool Tracer::mark(const Candidate* end) {
   const uintptr_t heap_begin = heap::bounds.begin;
-  const size_t unit_count = heap::unit_count();
+  const size_t heap_bytes = heap::heap_bytes();
   Range* top = top_;
   bool saw_young = false;
   for (const Candidate* next = buffers_->candidates.data(); next != end; ++next) {
-    const Candidate candidate = *next;
-    const size_t unit_index = (candidate.address() - heap_begin) / heap::kUnitBytes;
-    if (unit_index >= unit_count) [[unlikely]] {
-      continue;
+    uintptr_t address = next->word;
+    if (address - heap_begin >= heap_bytes) [[unlikely]] {
+      address = next->address();
+      if (address - heap_begin >= heap_bytes || !is_near_block_start(address)) continue;
     }
+    const size_t unit_index = (address - heap_begin) / heap::kUnitBytes;
     const heap::UnitFlags flags = heap::flags_at(unit_index);
     if ((flags & target_flag(kTarget)) == 0) continue;
     const heap::Unit& unit = heap::unit_at(unit_index);
-    const size_t index = unit.block_index(candidate.address());
+    const size_t index = unit.block_index(address);
     const uintptr_t begin = unit.span_begin + index * unit.block_bytes;
-    // Random data passes for a tagged pointer far more often than for a plain one.
-    if (candidate.is_tagged() && candidate.address() - begin >= kPageBytes) [[unlikely]] {
-      continue;
-    }
     Range block{begin, begin + unit.block_bytes};
     heap::State* slot = unit.states + index;
     const heap::State value = state::load(slot);
@@ -86,7 +90,7 @@ G1GC_NOINLINE bool Tracer::mark(const Candidate* end) {
       block = heap::span_of(unit).range();
     }
     __builtin_prefetch(pointer_to(block.begin), 0, 2);
-    __builtin_prefetch(pointer_to(std::min(block.end - 1, block.begin + 64)), 0, 2);
+    __builtin_prefetch(pointer_to(block.begin + unit.second_line), 0, 2);
     top->begin = block.begin;
     top->end = block.end;
     ++top;
