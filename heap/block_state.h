@@ -27,6 +27,7 @@ inline constexpr State kPadding = 8;    // Beyond the span's last block.
 
 inline constexpr State kAnnotated = 0x01;  // Its death is reported.
 inline constexpr State kFlagged = 0x02;    // Found unreachable and left in place.
+inline constexpr State kNotes = kAnnotated | kFlagged;
 inline constexpr State kAgeStep = 0x04;
 inline constexpr State kAgeMask = 0x3c;  // All set: tenured.
 inline constexpr State kMarked = 0x40;   // Only ever set within a pause.

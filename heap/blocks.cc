@@ -69,9 +69,8 @@ FreeResult ignore_free(void* block) {
   if (ThreadCache::plain_block_bytes(block) != 0) return FreeResult::kDone;
   const Slot slot = slot_starting_at(block);
   const State former = state_of(slot);
-  constexpr State kNotes = state::kAnnotated | state::kFlagged;
-  if (state::is_live(former) && (former & kNotes) != 0) {
-    __atomic_fetch_and(slot.state, static_cast<State>(~kNotes), __ATOMIC_RELAXED);
+  if (state::is_live(former) && (former & state::kNotes) != 0) {
+    __atomic_fetch_and(slot.state, static_cast<State>(~state::kNotes), __ATOMIC_RELAXED);
     report_free(slot, former);
   }
   return judge(former);

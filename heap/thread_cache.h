@@ -55,14 +55,15 @@ class ThreadCache {
     return true;
   }
 
-  // The size of the slot if a small, plain block that no collection has met starts here, else zero.
+  // The size of the slot if a small, scanned block without notes starts here, else zero.
   G1GC_ALWAYS_INLINE static size_t plain_block_bytes(const void* block) {
     if (!contains(address_of(block))) return 0;
     const Unit& unit = unit_at(unit_index(address_of(block)));
     const __uint128_t scaled = unit.scaled(address_of(block));
-    const bool is_plain =
-        static_cast<uint64_t>(scaled) < unit.reciprocal && unit.bin < kClassCount &&
-        state::load(unit.states + static_cast<size_t>(scaled >> 64)) == state::kEden;
+    const bool is_plain = static_cast<uint64_t>(scaled) < unit.reciprocal &&
+                          unit.bin < kClassCount &&
+                          (state::load(unit.states + static_cast<size_t>(scaled >> 64)) &
+                           (state::kLive | state::kNotes)) == state::kLive;
     return is_plain ? unit.block_bytes : 0;
   }
 
