@@ -103,7 +103,7 @@ void Collector::pause_to_start_cycle(Cause cause) {
   const bool was_generational = barrier_is_on_;
   if (!begin(pause, true, workshop_.barrier != nullptr)) return;
   if (!was_generational) {
-    promote_all(pause, true);
+    promote_all(pause, policy_.probes_with_cycle());
   } else if (!collect_young(pause, on_snapshot)) {
     return;
   }

@@ -16,6 +16,7 @@ constexpr double kSmallestProbedStepBytes = 36 * kMiB;  // Before it is widened.
 // The share of time that the program may spend waiting for whole-heap collections.
 constexpr double kMaxHeldUpShare = 0.5;
 constexpr double kMaxRelief = 4;
+constexpr double kReliefForBarrier = 2;
 
 constexpr size_t kVolumePerLiveByte = 8;
 constexpr size_t kSmallestVolumeBytes = 256 * kMiB;
@@ -58,7 +59,8 @@ void OldPolicy::assume_live(size_t bytes, bool found_garbage) {
 
 size_t OldPolicy::room_bytes() const {
   const double live = real(live_bytes_);
-  double room = std::max(growth_ * live, kSmallestRoomBytes) * relief_;
+  double room = std::max(growth_ * live, kSmallestRoomBytes) *
+                std::max(relief_, has_costly_barrier_ ? kReliefForBarrier : 1);
   if (is_backed_off()) {
     const double factor = kBackOffFactors[back_off_];
     room = has_probes_

@@ -39,6 +39,10 @@ class OldPolicy {
   // The most that the heap should hold, by G1GC_HEAP_LIMIT or the cgroup. Zero for none.
   void set_limit(size_t bytes) { limit_bytes_ = bytes; }
 
+  // The program writes so much of its old data that each cycle slows it down.
+  void set_costly_barrier(bool is_costly) { has_costly_barrier_ = is_costly; }
+  bool has_costly_barrier() const { return has_costly_barrier_; }
+
   size_t live_bytes() const { return live_bytes_; }
   bool is_backed_off() const { return back_off_ > 1; }
   size_t room_bytes() const;
@@ -60,6 +64,7 @@ class OldPolicy {
   double growth_ = 0;
   double initial_ihop_ = 0;
   bool has_probes_ = false;
+  bool has_costly_barrier_ = false;
   size_t limit_bytes_ = 0;
   size_t live_bytes_ = 0;
   // Counts the looks in a row that found growth and no garbage. A program is first taken not to

@@ -14,6 +14,10 @@ using telemetry::Cause;
 constexpr size_t kPatienceBytes = 96 * kMiB;
 constexpr double kPatienceNs = 15 * kNsPerMs;
 
+// A barrier whose faults take this share of the program's time is rarely tried again.
+constexpr double kCostlyShare = 0.04;
+constexpr unsigned kCyclesPerCostlyProbe = 4;
+
 constexpr double kScanNsPerCard = 800;
 constexpr double kSlowestMarkingNsPerByte = 0.3;
 
@@ -113,6 +117,10 @@ bool Policy::is_probing() const {
   return young_pays_ && !is_first_ && fruitless_bytes_ >= kPatienceBytes;
 }
 
+bool Policy::probes_with_cycle() const {
+  return !old_.has_costly_barrier() || cycles_ % kCyclesPerCostlyProbe == 0;
+}
+
 // What the barrier cost, less what the same garbage would have added to whole-heap collections.
 double Policy::barrier_loss_ns(const YoungResult& result) const {
   const size_t heap_bytes = old_.target_bytes();
@@ -141,6 +149,9 @@ void Policy::record_young(const YoungResult& result, const Situation& after) {
     deficit_ns_ = 0;
   }
   young_pays_ = fruitless_bytes_ < kPatienceBytes;
+  const double faults_ns = real(result.written_cards) * abilities_.ns_per_written_card;
+  old_.set_costly_barrier(!young_pays_ && abilities_.marks_by_cards &&
+                          faults_ns > kCostlyShare * real(result.program_ns));
   start_eden(after, young_pays_ ? young_.eden_bytes(after.used_bytes) : kPromotedEdenBytes);
 }
 
@@ -150,6 +161,7 @@ void Policy::record_cycle_start(const Situation& after) {
   throttle_start_bytes_ =
       std::max(old_.target_bytes(), after.used_bytes + old_.room_bytes() / 8) + eden;
   throttle_floor_bytes_ = 0;
+  ++cycles_;
 }
 
 void Policy::record_promotion(const Situation& after) {

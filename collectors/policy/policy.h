@@ -81,6 +81,9 @@ class Policy {
   // writes.
   bool is_probing() const;
 
+  // Whether a cycle that turns the barrier on should also try young collections.
+  bool probes_with_cycle() const;
+
   const YoungPolicy& young() const { return young_; }
   OldPolicy& old() { return old_; }
   size_t eden_bytes() const { return eden_bytes_; }
@@ -108,6 +111,7 @@ class Policy {
   size_t throttle_start_bytes_ = 0;
   size_t throttle_floor_bytes_ = 0;  // Zero until the running cycle has held the program up.
   size_t young_dead_bytes_ = 0;      // Since the whole heap was last marked.
+  unsigned cycles_ = 0;
   unsigned stress_steps_ = 0;
 };
 

@@ -124,9 +124,11 @@ class Simulation {
   void start_cycle() {
     if (policy_.needs_barrier(false)) {
       collect_young();
+    } else if (policy_.probes_with_cycle()) {
+      probe();
     } else {
       promote_all();
-      policy_.record_probe_start(situation());
+      policy_.record_promotion(situation());
     }
     is_marking_ = true;
     cycle_ = measure_whole_heap();

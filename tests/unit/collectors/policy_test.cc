@@ -125,6 +125,16 @@ TEST(Policy, TheBarrierIsOffWhileItCostsMoreThanItSaves) {
   EXPECT_TRUE(simulation.policy().needs_barrier(false));
 }
 
+TEST(Policy, ACostlyBarrierBringsMoreRoomAndFewerProbes) {
+  Simulation simulation = settled(64 * kMiB, kLight);
+  const size_t usual_room = simulation.policy().old().room_bytes();
+  const Observed observed = simulation.run({.written_cards_per_mib = 20'000}, 8 * kGiB);
+  EXPECT_GT(simulation.policy().old().room_bytes(), usual_room * 3 / 2);
+  EXPECT_LT(observed.probes, observed.cycles * 2);
+  simulation.run(kLight, kGiB);
+  EXPECT_LT(simulation.policy().old().room_bytes(), usual_room * 5 / 4);
+}
+
 TEST(Policy, OldDataThatDiesWithoutGrowthIsFoundByVolume) {
   const Load load{.survival = 0};
   Simulation simulation = settled(256 * kMiB, load);
