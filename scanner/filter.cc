@@ -64,7 +64,7 @@ HWY_INLINE Candidate* take(uintptr_t address, uint64_t starts, Range source, Can
 }
 
 // Reads from both ends, so as to touch no cache line that the range does not.
-HWY_INLINE Candidate* sift_short(Range range, Candidate* out) {
+HWY_INLINE Candidate* sift_short(Range range, Range source, Candidate* out) {
   static_assert(kWindowBytes == 2 * kFilterReadBytes);
   uint64_t bits = signature_bits<kFilterReadBytes>(range.begin);
   if (range.bytes() > kFilterReadBytes) {
@@ -72,7 +72,7 @@ HWY_INLINE Candidate* sift_short(Range range, Candidate* out) {
             << (range.bytes() - kFilterReadBytes);
   }
   const uint64_t whole_words = (uint64_t{1} << (range.bytes() - kOverlapBytes)) - 1;
-  return take<false>(range.begin, bits >> kSignatureOffset & whole_words, range, out);
+  return take<false>(range.begin, bits >> kSignatureOffset & whole_words, source, out);
 }
 
 // Copies a run of aligned words that all point to the starts of blocks, as in an array of pointers.
@@ -112,7 +112,10 @@ HWY_NOINLINE Candidate* sift_long(Range range, Candidate* out) {
     }
     const Range range = *next;
     if (HWY_LIKELY(range.bytes() - sizeof(uintptr_t) <= kStep)) {
-      out = sift_short(range, out);
+      out = sift_short(range, range, out);
+    } else if (range.bytes() - kWindowBytes <= kStep) {
+      out = sift_short({range.begin, range.begin + kStep + kOverlapBytes}, range, out);
+      out = sift_short({range.begin + kStep, range.end}, range, out);
     } else if (range.bytes() > kWindowBytes) {
       out = sift_long(range, out);
     }
