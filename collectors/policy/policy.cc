@@ -70,6 +70,7 @@ Decision Policy::decide_in_cycle(const Situation& now) const {
     return {now.used_bytes >= probe_trigger_bytes_ ? Action::kProbe : Action::kPromote};
   }
   if (now.used_bytes < due.used_bytes) return {};
+  if (!needs_barrier(true) && now.used_bytes >= probe_trigger_bytes_) return {Action::kProbe};
   const size_t overrun = std::max(old_.room_bytes(), kSmallestOverrunBytes);
   const bool throttling_failed =
       throttle_floor_bytes_ != 0 && now.used_bytes >= throttle_start_bytes_ + overrun;
@@ -107,6 +108,8 @@ Triggers Policy::triggers(const Situation& now) const {
   if (is_first_ || needs_barrier(now.cycle_running)) result.eden_bytes = eden_trigger_bytes_;
   if (now.cycle_running) {
     result.used_bytes = std::max(throttle_start_bytes_, throttle_floor_bytes_);
+    // A leak may begin while a snapshot is being marked.
+    if (!needs_barrier(true)) result.used_bytes = std::min(result.used_bytes, probe_trigger_bytes_);
   } else if (!young_pays_ && !is_first_) {
     result.used_bytes = std::min(whole_heap_trigger_bytes(), probe_trigger_bytes_);
   }

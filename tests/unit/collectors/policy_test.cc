@@ -116,6 +116,15 @@ TEST(Policy, AProbeNoticesALeakThatStartsLate) {
   EXPECT_TRUE(simulation.policy().needs_barrier(false));
 }
 
+TEST(Policy, ProbesGoOnWhileASnapshotIsMarked) {
+  Policy policy({}, {.young = true, .concurrent = true});
+  const Situation start{.used_bytes = 64 * kMiB};
+  policy.record_young({.eden_bytes = 64 * kMiB, .surviving_eden_bytes = 64 * kMiB}, start);
+  policy.record_cycle_start(start);
+  ASSERT_FALSE(policy.needs_barrier(true));
+  EXPECT_EQ(policy.decide({64 * kMiB, 128 * kMiB, true}).action, Action::kProbe);
+}
+
 TEST(Policy, TheBarrierIsOffWhileItCostsMoreThanItSaves) {
   Simulation simulation = settled(256 * kMiB, kLight);
   const Observed observed = simulation.run({.written_cards_per_mib = 20'000}, 8 * kGiB);
