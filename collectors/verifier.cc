@@ -5,12 +5,14 @@
 #include "collectors/verifier.h"
 
 #include <algorithm>
+#include <climits>
 
 #include "base/check.h"
 #include "base/format.h"
 #include "base/range_set.h"
 #include "collectors/verifier/page_copies.h"
 #include "collectors/verifier/words.h"
+#include "heap/address_space.h"
 #include "heap/sweep.h"
 #include "scanner/kernel_buffers.h"
 #include "scanner/roots/mappings.h"
@@ -30,13 +32,23 @@ namespace unit_flag = heap::unit_flag;
 constexpr size_t kWaitingStackBytes = 8 * kKiB;
 
 struct Edge {
-  uintptr_t place;
+  uintptr_t place;  // Zero if unknown.
   uintptr_t block;
 };
 
 constinit PageCopies copies;
-constinit RangeSet restless;                // What can change although the world is stopped.
-constinit PageVector<Edge> snapshot_edges;  // One for each block that was reachable.
+constinit RangeSet restless;              // What can change although the world is stopped.
+constinit PageVector<uint8_t> reachable;  // As the snapshot was taken: a bit for each state.
+
+bool was_reachable(const heap::State* slot) {
+  const size_t index = address_of(slot) - address_map::kStates;
+  return (reachable[index / CHAR_BIT] >> index % CHAR_BIT & 1) != 0;
+}
+
+void note_reachable(const heap::State* slot) {
+  const size_t index = address_of(slot) - address_map::kStates;
+  reachable[index / CHAR_BIT] |= 1U << index % CHAR_BIT;
+}
 
 void require_memory(bool succeeded) {
   if (!succeeded) die("verification ran out of memory");
@@ -75,6 +87,7 @@ void describe_block(Text& text, const Slot& slot) {
   FixedText<256> text;
   text << "verification failed: the " << collection << " missed the ";
   describe_block(text, heap::find_slot(edge.block));
+  if (edge.place == 0) die(text.view());
   text << ", held by the word at 0x" << Hex{edge.place} << " in ";
   if (const Slot referrer = heap::find_slot(edge.place); referrer.span != nullptr) {
     text << "the ";
@@ -161,34 +174,38 @@ void check_marks(const Pause& pause, Target target) {
   heap::for_each_span(unit_flag::kInUse, [&](const Span& span) { check.check_span(span); });
 }
 
-// No sweep follows in this pause, so the states' mark bit is free to borrow.
 void note_snapshot(const Pause& pause) {
   find_restless_memory(pause);
-  snapshot_edges.clear();
-  const auto follow = [](Range source) {
-    for_each_pointer(source, source, [](uintptr_t place, const Slot& block) {
-      if ((*block.state & state::kMarked) != 0 || is_restless(place)) return;
-      *block.state |= state::kMarked;
-      require_memory(snapshot_edges.push_back({place, block.range.begin}));
+  reachable.release();
+  require_memory(reachable.resize(heap::state_table_bytes() / CHAR_BIT));
+  PageVector<Range> pending;
+  const auto follow = [&](Range source) {
+    for_each_pointer(source, source, [&](uintptr_t place, const Slot& block) {
+      if (was_reachable(block.state) || is_restless(place)) return;
+      note_reachable(block.state);
+      if (!block.span->has(unit_flag::kUnscanned)) require_memory(pending.push_back(block.range));
     });
   };
   for (const scanner::Root& root : pause.roots()) follow(root.range);
   for (const Range range : pause.held_ranges()) follow(range);
-  // NOLINTNEXTLINE(modernize-loop-convert): the list grows meanwhile
-  for (size_t next = 0; next < snapshot_edges.size(); ++next) {
-    const Slot block = heap::find_slot(snapshot_edges[next].block);
-    if (!block.span->has(unit_flag::kUnscanned)) follow(block.range);
+  while (!pending.empty()) {
+    const Range block = pending.back();
+    pending.truncate(pending.size() - 1);
+    follow(block);
   }
-  for (const Edge edge : snapshot_edges) *heap::find_slot(edge.block).state &= ~state::kMarked;
+  pending.release();
 }
 
 // The spans are in the cycle, so each slot holds the same block or none.
 void check_snapshot_marks() {
-  for (const Edge edge : snapshot_edges) {
-    const Slot block = heap::find_slot(edge.block);
-    if (is_about_to_die(Target::kCycle, *block.span, block.state)) blame("snapshot", edge);
-  }
-  snapshot_edges.release();
+  heap::for_each_span(unit_flag::kInCycle, [](const Span& span) {
+    for (size_t index = 0; index < span.blocks; ++index) {
+      const heap::State* slot = span.states() + index;
+      if (!was_reachable(slot) || !is_about_to_die(Target::kCycle, span, slot)) continue;
+      blame("snapshot", {0, span.block(index).begin});
+    }
+  });
+  reachable.release();
 }
 
 void note_pause_end(const Pause& pause) {

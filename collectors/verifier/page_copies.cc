@@ -5,6 +5,16 @@
 #include "collectors/verifier/words.h"
 
 namespace g1gc::collectors::verifier {
+namespace {
+
+// Random data is full of words that pass for tagged pointers, far beyond the heap's end.
+bool may_soon_hold_block(uintptr_t word) {
+  const Range heap = heap::extent();
+  return address_map::kHeap.contains(word) ||
+         Range{heap.begin - kWordBytes, heap.end + kGiB}.contains(without_tag(word));
+}
+
+}  // namespace
 
 const PageCopies::Page* PageCopies::copy_of(uintptr_t page) const {
   const size_t* index = indices_.find(page);
@@ -38,20 +48,25 @@ bool PageCopies::renew_page(uintptr_t page) {
   Page fresh;
   if (!scanner::run_guarded([&] { std::memcpy(&fresh, pointer_to(page), kPageBytes); }))
     return true;
+  bool needs_copy = false;
   const auto leave_out_if_owed = [&](uintptr_t signature) {
     const uintptr_t place = signature - kSignatureOffset;
+    needs_copy = needs_copy || may_soon_hold_block(word_at(place));
     if (!is_owed(place)) return;
     for_each_target(word_at(place), {}, [&](const heap::Slot& target) {
       if (heap::state::is_young(*target.state)) fresh[signature - page] = 0;
     });
   };
-  static_cast<void>(scanner::run_guarded([&] {
-    for_each_signature({page, page + kPageBytes}, leave_out_if_owed);
-  }));
+  if (!scanner::run_guarded([&] {
+        for_each_signature({page, page + kPageBytes}, leave_out_if_owed);
+      })) {
+    needs_copy = true;
+  }
   if (const size_t* index = indices_.find(page)) {
     copies_[*index] = fresh;
     return true;
   }
+  if (!needs_copy) return true;
   return copies_.push_back(fresh) && indices_.set(page, copies_.size() - 1);
 }
 

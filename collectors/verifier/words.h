@@ -20,6 +20,8 @@ inline uintptr_t word_at(uintptr_t place) {
   return word;
 }
 
+inline uintptr_t without_tag(uintptr_t word) { return word & ((uintptr_t{1} << 47) - 1); }
+
 // Visits each byte of `range` that could be the signature byte of a pointer.
 template <class Visit>
 void for_each_signature(Range range, Visit visit) {
@@ -39,7 +41,7 @@ void for_each_signature(Range range, Visit visit) {
 // Visits the allocated blocks that `word` holds, when it is found in `source`.
 template <class Visit>
 void for_each_target(uintptr_t word, Range source, Visit visit) {
-  const uintptr_t address = word & ((uintptr_t{1} << 47) - 1);
+  const uintptr_t address = without_tag(word);
   if (source.contains(address)) return;
   const auto hold = [&](uintptr_t inside) {
     const heap::Slot slot = heap::find_slot(inside);
