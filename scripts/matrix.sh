@@ -4,7 +4,7 @@
 # The safety checks that take too long for CI. With no part it runs them all:
 #   repeat      every hazard and reclaim case, ten times running
 #   each        the cases in each configuration of tests/configurations.txt
-#   verified    the cases under every collector, barrier and marking mode together, verified
+#   verified    cases and real programs under every collector, barrier and marking mode, verified
 #   user        the cases as an ordinary user
 #   workloads   the real programs by default, in each configuration, and under heavy stress
 #   build       building this project with the compiler and every tool preloaded, under stress
@@ -30,6 +30,22 @@ run_cases() {
     failures=$((failures + 1))
 }
 
+# run_workloads SETTINGS
+run_workloads() {
+  install_workload_packages
+  echo "== workloads: ${1:-default}"
+  # shellcheck disable=SC2086 # SETTINGS is many words.
+  printf '%s\0' "$root"/tests/workloads/{,leaky/}*.sh |
+    xargs -0 -P "$CTEST_PARALLEL_LEVEL" -I WORKLOAD \
+      "$root/tests/check_workload.sh" WORKLOAD "$copy/libg1gc.so" $1 || failures=$((failures + 1))
+}
+
+# The stress makes programs that do not leak collect too.
+run_verified() {
+  run_cases "$1"
+  run_workloads "$1 G1GC_STRESS=32m"
+}
+
 part_repeat() {
   for _ in {1..10}; do run_cases ""; done
 }
@@ -43,9 +59,9 @@ part_verified() {
   for collector in g1 cms parallel serial; do
     for barrier in uffd mprotect none; do
       verified="G1GC_VERIFY=on G1GC_COLLECTOR=$collector G1GC_BARRIER=$barrier"
-      run_cases "$verified"
+      run_verified "$verified"
       [[ $collector == parallel || $collector == serial || $barrier == none ]] ||
-        run_cases "$verified G1GC_MARKING=snapshot"
+        run_verified "$verified G1GC_MARKING=snapshot"
     done
   done
 }
@@ -59,14 +75,8 @@ part_user() {
 }
 
 part_workloads() {
-  install_workload_packages
   for settings in "" "${configurations[@]}" "G1GC_STRESS=4m G1GC_VERIFY=on"; do
-    echo "== workloads: ${settings:-default}"
-    for workload in "$root"/tests/workloads/{,leaky/}*.sh; do
-      # shellcheck disable=SC2086
-      "$root/tests/check_workload.sh" "$workload" "$copy/libg1gc.so" $settings ||
-        failures=$((failures + 1))
-    done
+    run_workloads "$settings"
   done
 }
 
