@@ -14,65 +14,80 @@ bool may_soon_hold_block(uintptr_t word) {
          Range{heap.begin - kWordBytes, heap.end + kGiB}.contains(without_tag(word));
 }
 
+bool has_signature(uintptr_t begin, size_t bytes) {
+  return std::memchr(pointer_to(begin), address_map::kHeapSignature, bytes) != nullptr ||
+         std::memchr(pointer_to(begin), address_map::kHeapSignature | 0x80, bytes) != nullptr;
+}
+
 }  // namespace
 
-const PageCopies::Page* PageCopies::copy_of(uintptr_t page) const {
-  const size_t* index = indices_.find(page);
-  return index != nullptr ? &copies_[*index] : nullptr;
+PageCopies::Piece* PageCopies::copy_of(uintptr_t piece) const {
+  const Indices* indices = indices_.find(align_down(piece, kPageBytes));
+  const uint32_t index = indices != nullptr ? (*indices)[piece % kPageBytes / kPieceBytes] : 0;
+  return index != 0 ? &copies_[index - 1] : nullptr;
 }
 
 bool PageCopies::has_changed(uintptr_t page) const {
-  const Page* copy = copy_of(page);
   bool changed = false;
   const bool is_readable = scanner::run_guarded([&] {
-    const void* bytes = pointer_to(page);
-    changed =
-        copy != nullptr
-            ? std::memcmp(bytes, copy, kPageBytes) != 0
-            : std::memchr(bytes, address_map::kHeapSignature, kPageBytes) != nullptr ||
-                  std::memchr(bytes, address_map::kHeapSignature | 0x80, kPageBytes) != nullptr;
+    if (indices_.find(page) == nullptr) {
+      changed = has_signature(page, kPageBytes);
+      return;
+    }
+    for (uintptr_t piece = page; !changed && piece < page + kPageBytes; piece += kPieceBytes) {
+      const Piece* copy = copy_of(piece);
+      changed = copy != nullptr ? std::memcmp(pointer_to(piece), copy, kPieceBytes) != 0
+                                : has_signature(piece, kPieceBytes);
+    }
   });
   return is_readable && changed;
 }
 
-// A word belongs to the page of its signature byte, and only its part on that page is compared.
+// A word belongs to the piece of its signature byte, and only its part in that piece is compared.
 bool PageCopies::is_owed(uintptr_t place) const {
-  const uintptr_t page = align_down(place + kSignatureOffset, kPageBytes);
-  const Page* copy = copy_of(page);
-  const Range part = Range{place, place + kWordBytes}.clipped_to({page, page + kPageBytes});
+  const uintptr_t piece = align_down(place + kSignatureOffset, kPieceBytes);
+  const Piece* copy = copy_of(piece);
+  const Range part = Range{place, place + kWordBytes}.clipped_to({piece, piece + kPieceBytes});
   return copy == nullptr ||
-         std::memcmp(pointer_to(part.begin), &(*copy)[part.begin - page], part.bytes()) != 0;
+         std::memcmp(pointer_to(part.begin), &(*copy)[part.begin - piece], part.bytes()) != 0;
 }
 
-bool PageCopies::renew_page(uintptr_t page) {
-  Page fresh;
-  if (!scanner::run_guarded([&] { std::memcpy(&fresh, pointer_to(page), kPageBytes); }))
+bool PageCopies::renew_piece(uintptr_t piece) {
+  Piece fresh;
+  if (!scanner::run_guarded([&] { std::memcpy(&fresh, pointer_to(piece), kPieceBytes); }))
     return true;
   bool needs_copy = false;
   const auto leave_out_if_owed = [&](uintptr_t signature) {
     const uintptr_t place = signature - kSignatureOffset;
-    needs_copy = needs_copy || may_soon_hold_block(word_at(place));
-    if (!is_owed(place)) return;
+    if (!may_soon_hold_block(word_at(place))) return;
+    needs_copy = true;
     for_each_target(word_at(place), {}, [&](const heap::Slot& target) {
-      if (heap::state::is_young(*target.state)) fresh[signature - page] = 0;
+      if (heap::state::is_young(*target.state) && is_owed(place)) fresh[signature - piece] = 0;
     });
   };
-  if (!scanner::run_guarded([&] {
-        for_each_signature({page, page + kPageBytes}, leave_out_if_owed);
-      })) {
-    needs_copy = true;
-  }
-  if (const size_t* index = indices_.find(page)) {
-    copies_[*index] = fresh;
+  const bool is_read = scanner::run_guarded([&] {
+    for_each_signature({piece, piece + kPieceBytes}, leave_out_if_owed);
+  });
+  if (Piece* copy = copy_of(piece)) {
+    *copy = fresh;
     return true;
   }
-  if (!needs_copy) return true;
-  return copies_.push_back(fresh) && indices_.set(page, copies_.size() - 1);
+  return (is_read && !needs_copy) || add_copy(piece, fresh);
+}
+
+bool PageCopies::add_copy(uintptr_t piece, const Piece& contents) {
+  const uintptr_t page = align_down(piece, kPageBytes);
+  Indices indices = indices_.take(page).value_or(Indices{});
+  indices[(piece - page) / kPieceBytes] = static_cast<uint32_t>(copies_.size() + 1);
+  return copies_.push_back(contents) && indices_.set(page, indices);
 }
 
 bool PageCopies::renew(Range pages) {
   for (uintptr_t page = pages.begin; page < pages.end; page += kPageBytes) {
-    if (has_changed(page) && !renew_page(page)) return false;
+    if (!has_changed(page)) continue;
+    for (uintptr_t piece = page; piece < page + kPageBytes; piece += kPieceBytes) {
+      if (!renew_piece(piece)) return false;
+    }
   }
   return true;
 }

@@ -27,13 +27,17 @@ class PageCopies {
   bool is_owed(uintptr_t place) const;
 
  private:
-  using Page = std::array<uint8_t, kPageBytes>;
+  // Only the pieces of a page that have ever held a pointer are copied.
+  static constexpr size_t kPieceBytes = 512;
+  using Piece = std::array<uint8_t, kPieceBytes>;
+  using Indices = std::array<uint32_t, kPageBytes / kPieceBytes>;  // From 1; zero for no copy.
 
-  bool renew_page(uintptr_t page);
-  const Page* copy_of(uintptr_t page) const;
+  bool renew_piece(uintptr_t piece);
+  bool add_copy(uintptr_t piece, const Piece& contents);
+  Piece* copy_of(uintptr_t piece) const;
 
-  PageMap<size_t> indices_;  // Only of pages that have ever held a pointer.
-  PageVector<Page> copies_;
+  PageMap<Indices> indices_;  // By page.
+  PageVector<Piece> copies_;
 };
 
 }  // namespace g1gc::collectors::verifier
