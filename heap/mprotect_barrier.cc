@@ -28,7 +28,7 @@ constinit std::atomic<int64_t> edges{0};  // Racing threads may put it off by a 
 constinit std::atomic<uint32_t> harvests{0};
 
 constinit PageBits kept_pages;
-constinit std::atomic<bool> lost_kept_page{false};
+constinit std::atomic<bool> keeps_all_pages{false};
 
 constinit PageBits spared_pages;
 constinit Range spared_bounds;
@@ -126,7 +126,7 @@ class MprotectBarrier final : public Barrier {
     Protector protector;
     protected_pages.for_each_run(pages, false, [&](Range written) {
       on_written(written);
-      if (lost_kept_page || lost_spared_page) return;
+      if (keeps_all_pages || lost_spared_page) return;
       forget_dead_kept_pages(written);
       kept_pages.for_each_run(written, false, [&](Range unkept) {
         spared_pages.for_each_run(unkept, false, [&](Range run) { protector.add(run); });
@@ -183,8 +183,13 @@ void make_writable(Range range) {
 void keep_writable(uintptr_t address) {
   const Range block = find_block(address);
   if (block.empty()) return;
-  if (!kept_pages.set(block.pages_touched())) lost_kept_page = true;
+  if (!kept_pages.set(block.pages_touched())) keeps_all_pages = true;
   make_writable(block);
+}
+
+void keep_all_writable() {
+  keeps_all_pages = true;
+  make_writable(extent());
 }
 
 void forget_spared_pages() {

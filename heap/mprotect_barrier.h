@@ -29,6 +29,9 @@ void make_writable(Range range);
 // For as long as the block that contains `address` is allocated. Works before the barrier opens.
 void keep_writable(uintptr_t address);
 
+// For good, once the kernel may write anywhere at any time. Every page then counts as written.
+void keep_all_writable();
+
 // For the coordinator, with the world stopped: pages that this pause must not protect.
 void forget_spared_pages();
 void spare_pages(Range range);

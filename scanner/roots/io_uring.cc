@@ -10,6 +10,7 @@
 
 #include "base/page_vector.h"
 #include "base/syscall.h"
+#include "heap/mprotect_barrier.h"
 #include "scanner/fault_guard.h"
 #include "scanner/roots/loans.h"
 #include "scanner/roots/requests.h"
@@ -82,6 +83,7 @@ bool has_missed_requests(Ring& ring) {
 }
 
 void add_ring(int descriptor, const Queues& queues, uint8_t mapped_parts) {
+  heap::keep_all_writable();
   struct stat status {};
   if (sys::call(SYS_fstat, descriptor, &status) != 0) return;
   const loans::Access access;

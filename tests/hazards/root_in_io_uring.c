@@ -1,6 +1,8 @@
 // Blocks stay alive while their only pointers are in an unfinished request whose slot has been used
 // again, and a pointer that arrives in a registered buffer is seen.
 // cflags: -luring
+// env:
+// env: G1GC_BARRIER=mprotect G1GC_MAX_TENURING=0
 #include "hazard.h"
 
 #include <liburing.h>
