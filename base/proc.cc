@@ -30,18 +30,28 @@ long open(const char* path) {
   return directory < 0 ? directory : sys::call(SYS_openat, directory, path, O_RDONLY | O_CLOEXEC);
 }
 
-bool for_each_number(int directory, FunctionRef<void(int)> visit) {
-  if (sys::call(SYS_lseek, directory, 0, SEEK_SET) != 0) return false;
+long for_next_numbers(int directory, long position, size_t buffer_bytes,
+                      FunctionRef<void(int)> visit) {
   alignas(dirent64) std::array<char, 4 * kPageBytes> buffer;
-  long bytes = 0;
-  while ((bytes = sys::call(SYS_getdents64, directory, buffer.data(), buffer.size())) > 0) {
-    for (long offset = 0; offset < bytes;) {
-      const auto& entry = *reinterpret_cast<const dirent64*>(&buffer[offset]);
-      if (const auto number = parse_unsigned(entry.d_name)) visit(static_cast<int>(*number));
-      offset += entry.d_reclen;
-    }
+  if (const long result = sys::call(SYS_lseek, directory, position, SEEK_SET); result < 0)
+    return result;
+  const long bytes =
+      sys::call(SYS_getdents64, directory, buffer.data(), std::min(buffer_bytes, buffer.size()));
+  for (long offset = 0; offset < bytes;) {
+    const auto& entry = *reinterpret_cast<const dirent64*>(&buffer[offset]);
+    if (const auto number = parse_unsigned(entry.d_name)) visit(static_cast<int>(*number));
+    offset += entry.d_reclen;
+    position = entry.d_off;
   }
-  return bytes == 0;
+  return bytes > 0 ? position : bytes;
+}
+
+bool for_each_number(int directory, FunctionRef<void(int)> visit) {
+  long position = 0;
+  do {
+    position = for_next_numbers(directory, position, SIZE_MAX, visit);
+  } while (position > 0);
+  return position == 0;
 }
 
 long stat(const char* path, struct stat& status) {

@@ -15,6 +15,11 @@ long open(const char* path);
 // Calls `visit` for each entry of an open directory whose name is a number. False on an error.
 bool for_each_number(int directory, FunctionRef<void(int)> visit);
 
+// The same for as many entries from `position` on as fit in `buffer_bytes`. Returns the next
+// position, zero at the end, or a negative errno value.
+long for_next_numbers(int directory, long position, size_t buffer_bytes,
+                      FunctionRef<void(int)> visit);
+
 long stat(const char* path, struct stat& status);
 
 // Calls `visit` for each line of an open file, from its start. Lines are cut at 1 KiB. False on an

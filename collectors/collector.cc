@@ -99,6 +99,8 @@ void Collector::relieve_pressure(bool timer_due) {
   if (is_stopped_) return follow_policy();
   if (timer_due) timer::restart();
   follow_limits();
+  scanner::orphaned_loans::review_until(now_ns() +
+                                        static_cast<int64_t>(policy_.young().goal_ns() / 10));
   policy::Situation now = situation();
   now.timer_due = timer_due;
   if (timer_due || now.used_bytes >= retry_at_bytes_) act(policy_.decide(now));
@@ -206,8 +208,6 @@ void Collector::record_whole_heap(policy::WholeHeapResult result) {
 Collector::Rest Collector::work_in_background(Interrupt interrupt) {
   heap::release_empty_merges();
   if (compaction_.prepare_next()) return Rest::kNone;
-  if (!is_stopped_ && !cycle_.is_running() && scanner::orphaned_loans::review_step())
-    return Rest::kNone;
   const auto must_compact = [&] {
     return !is_stopped_ && compaction_.wants_pause(last_pause_end_ns_);
   };
@@ -223,6 +223,7 @@ Collector::Rest Collector::work_in_background(Interrupt interrupt) {
     pause_for_young(Cause::kGrowth);
     follow_policy();
   }
+  if (!is_stopped_ && scanner::orphaned_loans::continue_review()) return Rest::kNone;
   if (!barrier_is_on_) mixed_.choose_all();
   if (mixed_.open_next() || heap::mend_huge_pages_step()) return Rest::kNone;
   if (compaction_.has_work() && !is_stopped_) return Rest::kBrief;

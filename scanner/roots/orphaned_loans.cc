@@ -14,8 +14,9 @@
 namespace g1gc::scanner {
 namespace {
 
-// Reviews then take about 1% of a CPU.
-constexpr int64_t kRestNsPerDescriptor = 300 * kNsPerUs;
+// About ten times what it takes to look at one.
+constexpr int64_t kRestNsPerDescriptor = 50 * kNsPerUs;
+constexpr size_t kStepBytes = 512;  // Of directory entries: some twenty.
 
 constinit PageMap<bool> held;
 constinit PageMap<bool> doubted;  // Not yet seen by the review under way.
@@ -26,48 +27,51 @@ constinit pid_t program_thread = 0;
 
 class Review {
  public:
-  bool is_running() const { return descriptor_limit_ != 0; }
+  bool is_running() const { return is_running_; }
   bool is_due() const { return has_orphans && now_ns() >= due_ns_; }
 
   void start() {
-    thread_ =
-        listed_id(program_thread != 0 ? program_thread : static_cast<pid_t>(sys::call(SYS_getpid)));
-    next_descriptor_ = 0;
-    {
-      const loans::Access access;
-      if (doubted.empty()) doubted.swap(held);
-    }
-    descriptor_limit_ = read_descriptor_limit();
-    if (!is_running()) end();
+    const auto main_thread = static_cast<pid_t>(sys::call(SYS_getpid));
+    thread_ = listed_id(program_thread != 0 ? program_thread : main_thread);
+    position_ = rest_ns_ = 0;
+    is_running_ = true;
+    const loans::Access access;
+    if (doubted.empty()) doubted.swap(held);
   }
 
   void step() {
-    if (next_descriptor_ < descriptor_limit_) {
-      if (!confirm_entries(next_descriptor_++)) end();
-      return;
-    }
-    // A thread that has exited meanwhile showed no descriptors.
-    if (read_descriptor_limit() == descriptor_limit_) {
+    FixedText<48> path;
+    path << "self/task/" << thread_ << "/fdinfo";
+    const auto directory = static_cast<int>(proc::open(path.c_str()));
+    bool is_complete = true;
+    position_ = proc::for_next_numbers(directory, position_, kStepBytes, [&](int descriptor) {
+      is_complete &= confirm_entries(descriptor);
+      rest_ns_ += kRestNsPerDescriptor;
+    });
+    sys::call(SYS_close, directory);
+    if (position_ > 0 && is_complete) return;
+    if (position_ == 0 && thread_has_descriptors()) {
       const loans::Access access;
       doubted.release();
       has_orphans = !held.empty();
     }
-    end();
+    due_ns_ = now_ns() + rest_ns_;
+    is_running_ = false;
   }
 
  private:
-  // Zero if the thread has exited.
-  size_t read_descriptor_limit() const {
+  // One that has exited lists none.
+  bool thread_has_descriptors() const {
     FixedText<48> path;
     path << "self/task/" << thread_ << "/status";
-    size_t limit = 0;
+    bool has_table = false;
     proc::for_each_line(path.c_str(), [&](std::string_view line) {
-      if (proc::take_field(line, ':') == "FDSize") limit = proc::take_number(line);
+      if (proc::take_field(line, ':') == "FDSize") has_table = proc::take_number(line) != 0;
     });
-    return limit;
+    return has_table;
   }
 
-  bool confirm_entries(size_t descriptor) const {
+  bool confirm_entries(int descriptor) const {
     FixedText<64> path;
     path << "self/task/" << thread_ << "/fdinfo/" << descriptor;
     const long file = proc::open(path.c_str());
@@ -90,14 +94,10 @@ class Review {
     if (value != 0 && doubted.find(value) != nullptr) lend_to_orphaned_entry(value);
   }
 
-  void end() {
-    due_ns_ = now_ns() + kRestNsPerDescriptor * static_cast<int64_t>(next_descriptor_ + 64);
-    descriptor_limit_ = 0;
-  }
-
+  bool is_running_ = false;
   pid_t thread_ = 0;
-  size_t next_descriptor_ = 0;
-  size_t descriptor_limit_ = 0;
+  long position_ = 0;
+  int64_t rest_ns_ = 0;
   int64_t due_ns_ = 0;
 };
 
@@ -117,13 +117,15 @@ std::array<Range, 2> orphaned_loans::values() {
   return {held.storage(), doubted.storage()};
 }
 
-bool orphaned_loans::review_step() {
-  if (review.is_running()) {
-    review.step();
-  } else if (review.is_due()) {
-    review.start();
-  }
+bool orphaned_loans::continue_review() {
+  if (review.is_running()) review.step();
   return review.is_running();
+}
+
+void orphaned_loans::review_until(int64_t deadline_ns) {
+  if (!review.is_running() && review.is_due()) review.start();
+  while (continue_review() && now_ns() < deadline_ns) {
+  }
 }
 
 void orphaned_loans::review_now() {

@@ -7,6 +7,7 @@
 #pragma once
 
 #include <array>
+#include <cstdint>
 
 #include "base/range.h"
 
@@ -15,10 +16,15 @@ namespace g1gc::scanner::orphaned_loans {
 // In a pause: memory that holds the values.
 std::array<Range, 2> values();
 
-// Outside pauses: looks at one descriptor. False if no review is due or under way.
-bool review_step();
+// The rest are for outside pauses.
 
-// Outside pauses, before a collection that is to find all the garbage.
+// Before a collection. Starts a review if one is due, and may leave it unfinished.
+void review_until(int64_t deadline_ns);
+
+// Looks at a few more descriptors. False once no review is under way.
+bool continue_review();
+
+// Before a collection that is to find all the garbage.
 void review_now();
 
 }  // namespace g1gc::scanner::orphaned_loans
