@@ -147,10 +147,12 @@ void Collector::pause_for_full(Cause cause, bool only_flags) {
     pause.give_up("no memory for the list of roots");
     return skip();
   }
+  // By phase, so that the verifier's time does not widen the heap.
+  const int64_t marking_ns = pause.event.roots_ns + pause.event.trace_ns;
   record_whole_heap({.live_bytes = heap::ledger.aged.get(),
                      .dead_bytes = newly_dead,
-                     .marking_ns = pause.event.roots_ns + pause.event.trace_ns,
-                     .held_up_ns = now_ns() - pause.event.start_ns});
+                     .marking_ns = marking_ns,
+                     .held_up_ns = pause.event.stop_ns + marking_ns + pause.event.sweep_ns});
   mixed_.choose_all();
   compaction_.survey(policy_.expected_reuse_bytes(situation()));
   while (compaction_.prepare_next()) {

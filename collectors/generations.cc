@@ -195,6 +195,7 @@ bool Generations::collect_all(Pause& pause, const Plan& plan, bool only_flags,
   pause.event.trace_ns = pause.lap_ns();
   if (options().verify) verifier::check_marks(pause, scanner::Target::kAll);
 
+  pause.lap_ns();
   const Fate fate = only_flags ? Fate::kFlag : judge(Generation::kAll);
   const SweepCounts counts = sweep({Generation::kAll, fate, 0}, plan);
   forget_remembered();
