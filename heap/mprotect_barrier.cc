@@ -161,7 +161,9 @@ Barrier* open_mprotect_barrier() {
 bool mprotect_barrier_is_open() { return is_open; }
 
 bool resolve_write_fault(uintptr_t address) {
-  if (harvests == 0 || !address_map::kHeap.contains(address)) return false;
+  // Read first: a pause may protect the page again at any point from here on.
+  const uint32_t harvests_before = harvests;
+  if (harvests_before == 0 || !address_map::kHeap.contains(address)) return false;
   if (protected_pages.test(address)) {
     make_writable({address, address + 1});
     if (!protected_pages.test(address)) {
@@ -172,7 +174,7 @@ bool resolve_write_fault(uintptr_t address) {
   // Either another thread has just opened the page, or the protection is the program's own.
   const bool retried = retried_address_inverted == ~address && retried_after_harvest == harvests;
   retried_address_inverted = retried ? 0 : ~address;
-  retried_after_harvest = harvests;
+  retried_after_harvest = harvests_before;
   return !retried;
 }
 
