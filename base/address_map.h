@@ -16,8 +16,8 @@ inline constexpr uint8_t kHeapSignature = 0x1d;
 inline constexpr Range kHeap{0x1d11'0000'0000, 0x1e00'0000'0000};
 static_assert(kHeap.begin >> 40 == kHeapSignature && (kHeap.end - 1) >> 40 == kHeapSignature);
 
-// Tables that grow with the heap. They are staggered, since AMD's first-level caches cannot hold two
-// lines whose addresses agree in the low 28 bits.
+// Tables that grow with the heap. They are staggered, since AMD's first-level caches cannot hold
+// two lines whose addresses agree in the low 28 bits.
 inline constexpr uintptr_t kUnits = 0x1e00'0000'0000;
 inline constexpr uintptr_t kSpans = 0x1e01'0020'0000;
 inline constexpr uintptr_t kRegions = 0x1e02'0040'0000;
