@@ -40,6 +40,29 @@ constexpr size_t kBatch = 256;
 
 constinit KeptDescriptor file{[] { return proc::open("thread-self/pagemap"); }};
 
+// The file holds one for each page.
+namespace entry {
+constexpr uint64_t kExclusive = uint64_t{1} << 56;
+constexpr uint64_t kFileOrShared = uint64_t{1} << 61;
+constexpr bool is_populated(uint64_t entry) { return entry >> 62 != 0; }  // Present or swapped.
+}  // namespace entry
+
+template <class Visit>
+bool for_each_entry(Range pages, Visit visit) {
+  std::array<uint64_t, 2048> entries;
+  while (!pages.empty()) {
+    const size_t wanted = std::min(entries.size(), pages.bytes() / kPageBytes);
+    const long bytes = sys::call(SYS_pread64, file.get(), entries.data(), wanted * sizeof(uint64_t),
+                                 pages.begin / kPageBytes * sizeof(uint64_t));
+    if (bytes <= 0) return false;
+    for (const uint64_t entry : std::span(entries.data(), bytes / sizeof(uint64_t))) {
+      visit(Range{pages.begin, pages.begin + kPageBytes}, entry);
+      pages.begin += kPageBytes;
+    }
+  }
+  return true;
+}
+
 }  // namespace
 
 bool scan(Range pages, const Query& query, FunctionRef<void(Range)> visit) {
@@ -64,22 +87,18 @@ bool scan(Range pages, const Query& query, FunctionRef<void(Range)> visit) {
 }
 
 bool read_populated(Range pages, FunctionRef<void(Range)> visit) {
-  constexpr uint64_t kPresentOrSwapped = uint64_t{3} << 62;
-  constexpr uint64_t kFileOrShared = uint64_t{1} << 61;
-  std::array<uint64_t, 2048> entries;
   RunJoiner runs(visit);
-  while (!pages.empty()) {
-    const size_t wanted = std::min(entries.size(), pages.bytes() / kPageBytes);
-    const long bytes = sys::call(SYS_pread64, file.get(), entries.data(), wanted * sizeof(uint64_t),
-                                 pages.begin / kPageBytes * sizeof(uint64_t));
-    if (bytes <= 0) return false;
-    for (const uint64_t entry : std::span(entries.data(), bytes / sizeof(uint64_t))) {
-      const Range page{pages.begin, pages.begin + kPageBytes};
-      if ((entry & kPresentOrSwapped) != 0 && (entry & kFileOrShared) == 0) runs.add(page);
-      pages.begin = page.end;
-    }
-  }
-  return true;
+  return for_each_entry(pages, [&](Range page, uint64_t entry) {
+    if (entry::is_populated(entry) && (entry & entry::kFileOrShared) == 0) runs.add(page);
+  });
+}
+
+bool is_exclusive(Range pages) {
+  bool exclusive = true;
+  const bool is_read = for_each_entry(pages, [&](Range /*page*/, uint64_t entry) {
+    exclusive &= !entry::is_populated(entry) || (entry & entry::kExclusive) != 0;
+  });
+  return is_read && exclusive;
 }
 
 void close_in_copy() { file.close(); }

@@ -32,6 +32,9 @@ struct Query {
 // the size of the range.
 [[nodiscard]] bool read_populated(Range pages, FunctionRef<void(Range)> visit);
 
+// Whether none of these pages is swapped out or mapped by another process. False if unknown.
+bool is_exclusive(Range pages);
+
 // Opens the file if need be. That is refused once the process is not dumpable.
 bool is_available();
 

@@ -6,6 +6,7 @@
 #include "collectors/timer.h"
 #include "collectors/weak.h"
 #include "heap/cards.h"
+#include "heap/huge_pages.h"
 #include "heap/span_pool.h"
 #include "scanner/fault_guard.h"
 #include "scanner/roots/orphaned_loans.h"
@@ -176,6 +177,10 @@ void Collector::conclude_cycle() {
   const Cycle::Outcome outcome = cycle_.take_outcome();
   const size_t reclaimed = outcome.fate == heap::Fate::kReclaim ? outcome.dead_bytes : 0;
   publish_cycle(outcome.is_complete ? CyclePhase::kSwept : CyclePhase::kAborted, reclaimed);
+  if (marking_ == MarkingKind::kSnapshot) {
+    heap::note_all_regions_split();
+    if (!barrier_is_on_) heap::start_mending();
+  }
   if (!outcome.is_complete) return;
   const size_t live = minus_or_zero(running_cycle_.tenured_bytes, reclaimed);
   const policy::Situation now = situation();

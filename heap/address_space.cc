@@ -89,7 +89,7 @@ bool extend_heap(size_t regions) {
   // Where huge pages are the system's default, they would bloat a small or sparse heap.
   sys::call(SYS_madvise, added.begin, added.bytes(), MADV_NOHUGEPAGE);
   for (size_t index = old_count; index < new_count; ++index)
-    region_at(index) = {~0U, 0, 0, false, false};
+    region_at(index) = {~0U, 0, 0, PageSize::kSmall, false};
   set_region_count(new_count);
   return true;
 }

@@ -1,18 +1,12 @@
 #include "heap/cards.h"
 
-#include <sys/mman.h>
-
 #include <cstring>
 
-#include "base/syscall.h"
+#include "heap/huge_pages.h"
 #include "heap/merge_watch.h"
 
 namespace g1gc::heap {
 namespace {
-
-constexpr int kMadviseCollapse = 25;  // Linux 6.1
-
-constinit size_t next_region_to_mend = SIZE_MAX;
 
 // Visits the maximal runs of units whose flags under `mask` equal `value`.
 template <class Visit>
@@ -36,14 +30,14 @@ void for_each_run(UnitFlags mask, UnitFlags value, Visit visit) {
 
 template <class Report>
 void watch(Barrier& barrier, UnitFlags flags, Report on_written) {
-  next_region_to_mend = SIZE_MAX;
+  stop_mending();
   const MergeWatch pass(barrier, flags == 0);
   const UnitFlags wanted = flags | unit_flag::kTenured;
   for_each_run(wanted | unit_flag::kAllocating | unit_flag::kUnscanned, wanted, [&](Range run) {
     pass.harvest(run, on_written);
     const size_t last = unit_index(run.end - 1) / kRegionUnits;
     for (size_t index = unit_index(run.begin) / kRegionUnits; index <= last; ++index) {
-      region_at(index).armed = true;
+      region_at(index).may_be_split = true;
     }
   });
 }
@@ -83,19 +77,7 @@ void arm_spans(Barrier& barrier, UnitFlags flags, Card bits) {
 void disarm_heap(Barrier& barrier) {
   MergeWatch::forget();
   barrier.disarm(extent());
-  next_region_to_mend = 0;
-}
-
-bool mend_huge_pages_step() {
-  for (; next_region_to_mend < region_count(); ++next_region_to_mend) {
-    Region& region = region_at(next_region_to_mend);
-    if (!region.armed) continue;
-    region.armed = false;
-    if (!region.huge || region.resident != ~0U) continue;
-    sys::call(SYS_madvise, region_range(next_region_to_mend).begin, kRegionBytes, kMadviseCollapse);
-    return true;
-  }
-  return false;
+  start_mending();
 }
 
 }  // namespace g1gc::heap

@@ -36,9 +36,6 @@ void arm_spans(Barrier& barrier, UnitFlags flags, Card bits);
 // Stops watching the whole heap. The world may be running.
 void disarm_heap(Barrier& barrier);
 
-// Watching splits huge pages. Mends the next region that was watched; false when there is none.
-bool mend_huge_pages_step();
-
 inline Range card_range(size_t page) {
   const uintptr_t begin = bounds.begin + page * kPageBytes;
   return {begin, begin + kPageBytes};

@@ -13,6 +13,7 @@
 #include "base/pagemap.h"
 #include "base/service_thread.h"
 #include "heap/cards.h"
+#include "heap/huge_pages.h"
 #include "heap/occupancy.h"
 #include "heap/span_pool.h"
 

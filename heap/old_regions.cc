@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "heap/huge_pages.h"
 #include "heap/span_pool.h"
 
 namespace g1gc::heap {

@@ -138,13 +138,16 @@ void for_each_span(UnitFlags flags, Visit visit) {
   for_each_span(flags, 0, unit_count(), visit);
 }
 
+// What the kernel was asked for.
+enum class PageSize : uint8_t { kSmall, kSmallUntilRefilled, kHuge };
+
 // Masks have one bit per unit.
 struct Region {
   uint32_t free;
   uint32_t resident;  // May be backed by memory; all others read as zero.
   uint32_t stale;     // Free, and may hold the pointers of reclaimed blocks.
-  bool huge;          // Transparent huge pages were asked for.
-  bool armed;         // The barrier may be watching some of it.
+  PageSize page_size;
+  bool may_be_split;  // By the barrier or a snapshot.
 };
 
 inline Region& region_at(size_t index) { return pointer_to<Region>(address_map::kRegions)[index]; }

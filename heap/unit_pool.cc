@@ -8,6 +8,7 @@
 #include "base/syscall.h"
 #include "heap/address_space.h"
 #include "heap/barrier.h"
+#include "heap/huge_pages.h"
 #include "heap/tables.h"
 
 namespace g1gc::heap {
@@ -79,35 +80,6 @@ bool extend_to(size_t end_unit) {
   return (generous > needed && extend_heap(generous)) || extend_heap(needed);
 }
 
-// Advises neighbouring regions with one call.
-class PageSizeAdvice {
- public:
-  explicit PageSizeAdvice(bool huge) : huge_(huge) {}
-  ~PageSizeAdvice() { flush(); }
-  PageSizeAdvice(const PageSizeAdvice&) = delete;
-  PageSizeAdvice& operator=(const PageSizeAdvice&) = delete;
-
-  void add(size_t index) {
-    if (region_at(index).huge == huge_) return;
-    region_at(index).huge = huge_;
-    if (region_range(index).begin != pending_.end) {
-      flush();
-      pending_.begin = region_range(index).begin;
-    }
-    pending_.end = region_range(index).end;
-  }
-
- private:
-  void flush() const {
-    if (pending_.empty()) return;
-    sys::call(SYS_madvise, pending_.begin, pending_.bytes(),
-              huge_ ? MADV_HUGEPAGE : MADV_NOHUGEPAGE);
-  }
-
-  bool huge_;
-  Range pending_;
-};
-
 void unmap_unused_top() {
   size_t end = region_count();
   if (region_at(end - 1).free != ~0U || end_idle_region + kUnmappedTopRegions > end) return;
@@ -176,7 +148,8 @@ bool is_resident(size_t unit) {
 
 void take_units(size_t first, size_t count, Density density) {
   const bool large_heap = (resident_units + count) * kUnitBytes > kSmallHeapBytes;
-  PageSizeAdvice advice(density == Density::kDense && large_heap);
+  PageSizeAdvice advice(density == Density::kDense && large_heap ? PageSize::kHuge
+                                                                 : PageSize::kSmall);
   size_t fresh_units = 0;
   for_each_region_part(first, count, [&](size_t index, uint32_t mask) {
     Region& region = region_at(index);
@@ -224,14 +197,6 @@ bool discard_pages(Range pages) {
   return sys::call(SYS_madvise, pages.begin, pages.bytes(), MADV_DONTNEED) == 0;
 }
 
-void keep_small_pages(Range pages) {
-  PageSizeAdvice advice(false);
-  const size_t last = unit_index(pages.end - 1) / kRegionUnits;
-  for (size_t index = unit_index(pages.begin) / kRegionUnits; index <= last; ++index) {
-    advice.add(index);
-  }
-}
-
 void discard_units(size_t first, size_t count) {
   if (!discard_pages({unit_address(first), unit_address(first + count)})) return;
   for_each_region_part(first, count, [&](size_t index, uint32_t mask) {
@@ -248,7 +213,9 @@ bool discard_idle_step(size_t kept_bytes) {
   while (idle_mask(region_at(end_idle_region - 1)) == 0) --end_idle_region;
   const size_t index = end_idle_region - 1;
   const size_t idle_before = idle_units;
-  if (region_at(index).free != ~0U) keep_small_pages(region_range(index));
+  if (region_at(index).free != ~0U && region_at(index).page_size == PageSize::kHuge) {
+    PageSizeAdvice(PageSize::kSmallUntilRefilled).add(index);
+  }
   for (uint64_t mask = region_at(index).free; mask != 0;) {
     const int first = std::countr_zero(mask);
     const int length = std::countr_one(mask >> first);

@@ -52,9 +52,6 @@ bool discard_idle_step(size_t kept_bytes);
 // Gives back pages inside a span. False if the system refuses, as it does for locked pages.
 bool discard_pages(Range pages);
 
-// Keeps the kernel from filling discarded pages again to make a huge one.
-void keep_small_pages(Range pages);
-
 // How much free memory the collector expects to be needed again soon.
 void set_expected_reuse(size_t bytes);
 

@@ -1,0 +1,73 @@
+#include "heap/huge_pages.h"
+
+#include <sys/mman.h>
+
+#include <utility>
+
+#include "base/pagemap.h"
+#include "base/syscall.h"
+#include "heap/unit_pool.h"
+
+namespace g1gc::heap {
+namespace {
+
+constexpr int kMadviseCollapse = 25;  // Linux 6.1
+
+constinit size_t next_region_to_mend = SIZE_MAX;
+
+bool renew_huge_advice(size_t index) {
+  const Locked locked(heap_lock);
+  const Region& region = region_at(index);
+  if (region.page_size == PageSize::kSmall || region.resident != ~0U) return false;
+  PageSizeAdvice(PageSize::kHuge).add(index);
+  return true;
+}
+
+}  // namespace
+
+void PageSizeAdvice::add(size_t region) {
+  const PageSize previous = std::exchange(region_at(region).page_size, size_);
+  if ((previous == PageSize::kHuge) == (size_ == PageSize::kHuge)) return;
+  if (region_range(region).begin != pending_.end) {
+    flush();
+    pending_.begin = region_range(region).begin;
+  }
+  pending_.end = region_range(region).end;
+}
+
+void PageSizeAdvice::flush() const {
+  if (pending_.empty()) return;
+  sys::call(SYS_madvise, pending_.begin, pending_.bytes(),
+            size_ == PageSize::kHuge ? MADV_HUGEPAGE : MADV_NOHUGEPAGE);
+}
+
+void keep_small_pages(Range pages) {
+  PageSizeAdvice advice(PageSize::kSmall);
+  const size_t last = unit_index(pages.end - 1) / kRegionUnits;
+  for (size_t index = unit_index(pages.begin) / kRegionUnits; index <= last; ++index) {
+    advice.add(index);
+  }
+}
+
+void note_all_regions_split() {
+  for (size_t index = 0; index < region_count(); ++index) region_at(index).may_be_split = true;
+}
+
+void start_mending() { next_region_to_mend = 0; }
+void stop_mending() { next_region_to_mend = SIZE_MAX; }
+
+bool mend_huge_pages_step() {
+  for (; next_region_to_mend < region_count(); ++next_region_to_mend) {
+    if (!std::exchange(region_at(next_region_to_mend).may_be_split, false)) continue;
+    if (!renew_huge_advice(next_region_to_mend)) continue;
+    // Collapsing would copy what forked workers share, and bring back what was swapped out.
+    const Range pages = region_range(next_region_to_mend);
+    if (pagemap::is_exclusive(pages)) {
+      sys::call(SYS_madvise, pages.begin, pages.bytes(), kMadviseCollapse);
+    }
+    return true;
+  }
+  return false;
+}
+
+}  // namespace g1gc::heap
