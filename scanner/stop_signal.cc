@@ -38,6 +38,8 @@ void on_stop_signal(int signal, siginfo_t* info, void* context) {
     return;
   }
   auto& interrupted = *static_cast<ucontext_t*>(context);
+  // The address of the thread's last fault, however long ago, would pass for a register.
+  interrupted.uc_mcontext.gregs[REG_CR2] = 0;
   if (ThreadRecord* record = ThreadRecord::current()) record->signal_in_flight = false;
   const Awake awake(interrupted);
   admit_barrier_faults(interrupted);
