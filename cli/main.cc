@@ -43,15 +43,17 @@ void show_default(CLI::App& command, const std::string& name, const std::string&
 }
 
 // CLI11 does not know of the words after "--".
-struct Help : CLI::Formatter {
+class Help : public CLI::Formatter {
+ public:
+  explicit Help(std::string operands = "") : operands_(std::move(operands)) { column_width(24); }
+
   std::string make_usage(const CLI::App* command, std::string name) const override {
     std::string usage = Formatter::make_usage(command, std::move(name));
-    if (!command->get_prefix_command()) return usage;
-    const std::string& own_name = command->get_name();
-    return usage.insert(usage.size() - 1, own_name == "doctor"  ? " [PROGRAM]"
-                                          : own_name == "leaks" ? " (PID | -- PROGRAM...)"
-                                                                : " -- PROGRAM...");
+    return usage.insert(usage.size() - 1, operands_);
   }
+
+ private:
+  std::string operands_;
 };
 
 CLI::Validator whole_number() {
@@ -76,20 +78,22 @@ class CommandLine {
     app_.footer("Example:\n  g1gc run -- ./app --its-flag\nEach command has its own --help.");
     app_.require_subcommand(0, 1);
     app_.formatter(std::make_shared<Help>());
-    app_.get_formatter()->column_width(24);
   }
 
   // Returns the command, to add flags to, and the request that they fill in.
   template <class Parameter, class Request = std::remove_cvref_t<Parameter>>
   std::pair<CLI::App&, Request&> add(const std::string& name, const std::string& summary,
-                                     const std::string& examples, int (*perform)(Parameter)) {
+                                     const std::string& examples, int (*perform)(Parameter),
+                                     const std::string& program_usage = "-- PROGRAM...") {
     const auto request = std::make_shared<Request>();
     CLI::App& command = *app_.add_subcommand(name, summary)->footer("Example:\n" + examples);
     command.callback([&, request, perform] {
       if constexpr (requires { request->program; }) request->program.command = program_of(command);
       action_ = [request, perform] { return perform(*request); };
     });
-    if constexpr (requires { request->program; }) command.prefix_command();
+    if constexpr (requires { request->program; }) {
+      command.prefix_command()->formatter(std::make_shared<Help>(" " + program_usage));
+    }
     if constexpr (requires { request->json; }) {
       command.add_flag("--json", request->json, "Prints the results as JSON");
     }
@@ -187,7 +191,8 @@ void add_check(CommandLine& line) {
 void add_leaks(CommandLine& line) {
   auto [command, request] = line.add(
       "leaks", "Lists the leaks of a program or a running process by stack; exits with 23 if any",
-      "  g1gc leaks --suppressions known.supp -- ./app\n  g1gc leaks 4242", leaks);
+      "  g1gc leaks --suppressions known.supp -- ./app\n  g1gc leaks 4242", leaks,
+      "(PID | -- PROGRAM...)");
   command
       .add_option("-s,--suppressions,--suppress", request.suppressions,
                   "A file of leak:PATTERN lines, or one such line; may be repeated")
@@ -251,7 +256,7 @@ void add_compare(CommandLine& line) {
 void add_doctor(CommandLine& line) {
   auto [command, request] =
       line.add("doctor", "Says what works on this machine, and for a program if one is named",
-               "  g1gc doctor ./app", doctor);
+               "  g1gc doctor ./app", doctor, "[PROGRAM]");
   command.add_flag("--as-probe", request.as_probe)->group("");
 }
 
