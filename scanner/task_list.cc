@@ -78,6 +78,7 @@ TaskStatus read_task_status(pid_t id) {
   read_task_file(listed_id(id), "status", [&](std::string_view line) {
     const std::string_view label = proc::take_field(line, ':');
     if (label == "State") status.runnable = proc::take_field(line) == "R";
+    if (label == "FDSize") status.has_descriptors = proc::take_number(line) != 0;
     if (label == "SigPnd") status.pending = proc::take_number(line, 16);
     if (label == "ShdPnd") status.pending_for_process = proc::take_number(line, 16);
     if (label == "SigBlk") status.blocked = proc::take_number(line, 16);

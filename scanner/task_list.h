@@ -20,6 +20,7 @@ pid_t listed_id(pid_t id);
 
 struct TaskStatus {
   bool runnable = false;
+  bool has_descriptors = false;  // One that has exited lists none.
   SignalMask pending = 0;
   SignalMask pending_for_process = ~SignalMask{0};  // All, if the status cannot be read.
   SignalMask blocked = 0;

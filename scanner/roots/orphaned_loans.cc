@@ -32,7 +32,8 @@ class Review {
 
   void start() {
     const auto main_thread = static_cast<pid_t>(sys::call(SYS_getpid));
-    thread_ = listed_id(program_thread != 0 ? program_thread : main_thread);
+    thread_ = program_thread != 0 ? program_thread : main_thread;
+    listed_thread_ = listed_id(thread_);
     position_ = rest_ns_ = 0;
     is_running_ = true;
     const loans::Access access;
@@ -41,7 +42,7 @@ class Review {
 
   void step() {
     FixedText<48> path;
-    path << "self/task/" << thread_ << "/fdinfo";
+    path << "self/task/" << listed_thread_ << "/fdinfo";
     const auto directory = static_cast<int>(proc::open(path.c_str()));
     bool is_complete = true;
     position_ = proc::for_next_numbers(directory, position_, kStepBytes, [&](int descriptor) {
@@ -50,7 +51,7 @@ class Review {
     });
     sys::call(SYS_close, directory);
     if (position_ > 0 && is_complete) return;
-    if (position_ == 0 && thread_has_descriptors()) {
+    if (position_ == 0 && read_task_status(thread_).has_descriptors) {
       const loans::Access access;
       doubted.release();
       has_orphans = !held.empty();
@@ -60,20 +61,9 @@ class Review {
   }
 
  private:
-  // One that has exited lists none.
-  bool thread_has_descriptors() const {
-    FixedText<48> path;
-    path << "self/task/" << thread_ << "/status";
-    bool has_table = false;
-    proc::for_each_line(path.c_str(), [&](std::string_view line) {
-      if (proc::take_field(line, ':') == "FDSize") has_table = proc::take_number(line) != 0;
-    });
-    return has_table;
-  }
-
   bool confirm_entries(int descriptor) const {
     FixedText<64> path;
-    path << "self/task/" << thread_ << "/fdinfo/" << descriptor;
+    path << "self/task/" << listed_thread_ << "/fdinfo/" << descriptor;
     const long file = proc::open(path.c_str());
     if (file < 0) return file == -ENOENT;
     const bool is_read = proc::for_each_line(static_cast<int>(file), &confirm_entry);
@@ -96,6 +86,7 @@ class Review {
 
   bool is_running_ = false;
   pid_t thread_ = 0;
+  pid_t listed_thread_ = 0;
   long position_ = 0;
   int64_t rest_ns_ = 0;
   int64_t due_ns_ = 0;
