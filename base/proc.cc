@@ -23,6 +23,21 @@ long open_root() {
 
 constinit KeptDescriptor root{open_root};
 
+// As for_next_numbers, from where the directory stands.
+long read_numbers(int directory, size_t buffer_bytes, FunctionRef<void(int)> visit) {
+  alignas(dirent64) std::array<char, 4 * kPageBytes> buffer;
+  const long bytes =
+      sys::call(SYS_getdents64, directory, buffer.data(), std::min(buffer_bytes, buffer.size()));
+  long position = bytes;
+  for (long offset = 0; offset < bytes;) {
+    const auto& entry = *reinterpret_cast<const dirent64*>(&buffer[offset]);
+    if (const auto number = parse_unsigned(entry.d_name)) visit(static_cast<int>(*number));
+    offset += entry.d_reclen;
+    position = entry.d_off;
+  }
+  return position;
+}
+
 }  // namespace
 
 long open(const char* path) {
@@ -32,25 +47,13 @@ long open(const char* path) {
 
 long for_next_numbers(int directory, long position, size_t buffer_bytes,
                       FunctionRef<void(int)> visit) {
-  alignas(dirent64) std::array<char, 4 * kPageBytes> buffer;
-  if (const long result = sys::call(SYS_lseek, directory, position, SEEK_SET); result < 0)
-    return result;
-  const long bytes =
-      sys::call(SYS_getdents64, directory, buffer.data(), std::min(buffer_bytes, buffer.size()));
-  for (long offset = 0; offset < bytes;) {
-    const auto& entry = *reinterpret_cast<const dirent64*>(&buffer[offset]);
-    if (const auto number = parse_unsigned(entry.d_name)) visit(static_cast<int>(*number));
-    offset += entry.d_reclen;
-    position = entry.d_off;
-  }
-  return bytes > 0 ? position : bytes;
+  const long result = sys::call(SYS_lseek, directory, position, SEEK_SET);
+  return result < 0 ? result : read_numbers(directory, buffer_bytes, visit);
 }
 
 bool for_each_number(int directory, FunctionRef<void(int)> visit) {
-  long position = 0;
-  do {
-    position = for_next_numbers(directory, position, SIZE_MAX, visit);
-  } while (position > 0);
+  long position = for_next_numbers(directory, 0, SIZE_MAX, visit);
+  while (position > 0) position = read_numbers(directory, SIZE_MAX, visit);
   return position == 0;
 }
 
