@@ -32,7 +32,6 @@ run_cases() {
 
 # run_workloads SETTINGS
 run_workloads() {
-  install_workload_packages
   echo "== workloads: ${1:-default}"
   # shellcheck disable=SC2086 # SETTINGS is many words.
   printf '%s\0' "$root"/tests/workloads/{,leaky/}*.sh |
@@ -56,6 +55,7 @@ part_each() {
 
 part_verified() {
   local verified
+  install_workload_packages
   for collector in g1 cms parallel serial; do
     for barrier in uffd mprotect none; do
       verified="G1GC_VERIFY=on G1GC_COLLECTOR=$collector G1GC_BARRIER=$barrier"
@@ -75,6 +75,7 @@ part_user() {
 }
 
 part_workloads() {
+  install_workload_packages
   for settings in "" "${configurations[@]}" "G1GC_STRESS=4m G1GC_VERIFY=on"; do
     run_workloads "$settings"
   done
