@@ -96,12 +96,17 @@ bool Collector::is_resting() const {
   return !policy_.needs_barrier(false) && !cycle_.is_running() && options().stress_bytes == 0;
 }
 
+// The program is waiting, so what does not fit in a part of the goal is left for the background.
+void Collector::review_loans() const {
+  const auto budget_ns = static_cast<int64_t>(policy_.young().goal_ns() / 10);
+  scanner::orphaned_loans::review_until(now_ns() + budget_ns);
+}
+
 void Collector::relieve_pressure(bool timer_due) {
   if (is_stopped_) return follow_policy();
   if (timer_due) timer::restart();
   follow_limits();
-  scanner::orphaned_loans::review_until(now_ns() +
-                                        static_cast<int64_t>(policy_.young().goal_ns() / 10));
+  review_loans();
   policy::Situation now = situation();
   now.timer_due = timer_due;
   if (timer_due || now.used_bytes >= retry_at_bytes_) act(policy_.decide(now));
@@ -110,6 +115,7 @@ void Collector::relieve_pressure(bool timer_due) {
 
 void Collector::stress() {
   if (is_stopped_) return;
+  review_loans();
   const policy::Decision decision = policy_.decide_under_stress(situation());
   if (decision.action == Action::kThrottle) {
     while (cycle_.is_running()) throttle(kThrottleNs);

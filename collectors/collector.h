@@ -77,6 +77,7 @@ class Collector {
   void follow_policy();
   policy::Situation situation() const;
   bool is_resting() const;
+  void review_loans() const;
 
   Workshop workshop_;
   Generations generations_{workshop_};
