@@ -215,6 +215,7 @@ void note_pause_end(const Pause& pause) {
   heap::for_each_span(unit_flag::kTenured, [](const Span& span) {
     if (!span.has(unit_flag::kUnscanned)) require_memory(copies.renew(span.range()));
   });
+  copies.finish_renewal();
 }
 
 }  // namespace g1gc::collectors::verifier

@@ -8,8 +8,7 @@ namespace g1gc::collectors::verifier {
 namespace {
 
 // Random data is full of words that pass for tagged pointers, far beyond the heap's end.
-bool may_soon_hold_block(uintptr_t word) {
-  const Range heap = heap::extent();
+bool may_soon_hold_block(uintptr_t word, Range heap) {
   return address_map::kHeap.contains(word) ||
          Range{heap.begin - kWordBytes, heap.end + kGiB}.contains(without_tag(word));
 }
@@ -47,9 +46,10 @@ bool PageCopies::has_changed(uintptr_t page) const {
 bool PageCopies::is_owed(uintptr_t place) const {
   const uintptr_t piece = align_down(place + kSignatureOffset, kPieceBytes);
   const Piece* copy = copy_of(piece);
+  // A word that would not have earned its piece a copy may have been there all along.
+  if (copy == nullptr) return may_soon_hold_block(word_at(place), heap_when_copied_);
   const Range part = Range{place, place + kWordBytes}.clipped_to({piece, piece + kPieceBytes});
-  return copy == nullptr ||
-         std::memcmp(pointer_to(part.begin), &(*copy)[part.begin - piece], part.bytes()) != 0;
+  return std::memcmp(pointer_to(part.begin), &(*copy)[part.begin - piece], part.bytes()) != 0;
 }
 
 bool PageCopies::renew_piece(uintptr_t piece) {
@@ -59,7 +59,7 @@ bool PageCopies::renew_piece(uintptr_t piece) {
   bool needs_copy = false;
   const auto leave_out_if_owed = [&](uintptr_t signature) {
     const uintptr_t place = signature - kSignatureOffset;
-    if (!may_soon_hold_block(word_at(place))) return;
+    if (!may_soon_hold_block(word_at(place), heap::extent())) return;
     needs_copy = true;
     for_each_target(word_at(place), {}, [&](const heap::Slot& target) {
       if (heap::state::is_young(*target.state) && is_owed(place)) fresh[signature - piece] = 0;
@@ -81,6 +81,8 @@ bool PageCopies::add_copy(uintptr_t piece, const Piece& contents) {
   indices[(piece - page) / kPieceBytes] = static_cast<uint32_t>(copies_.size() + 1);
   return copies_.push_back(contents) && indices_.set(page, indices);
 }
+
+void PageCopies::finish_renewal() { heap_when_copied_ = heap::extent(); }
 
 bool PageCopies::renew(Range pages) {
   for (uintptr_t page = pages.begin; page < pages.end; page += kPageBytes) {

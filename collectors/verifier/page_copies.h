@@ -19,6 +19,7 @@ class PageCopies {
  public:
   // False if memory has run out.
   [[nodiscard]] bool renew(Range pages);
+  void finish_renewal();
 
   // Whether any word on the page may be owed.
   bool has_changed(uintptr_t page) const;
@@ -38,6 +39,7 @@ class PageCopies {
 
   PageMap<Indices> indices_;  // By page.
   PageVector<Piece> copies_;
+  Range heap_when_copied_;
 };
 
 }  // namespace g1gc::collectors::verifier

@@ -91,6 +91,21 @@ TEST_F(Verifier, DoesNotBlameADanglingPointerIntoAReusedSlot) {
   EXPECT_TRUE(heap::find_block(slot).empty());
 }
 
+TEST_F(Verifier, DoesNotBlameOldDataThatTheHeapHasGrownInto) {
+  constexpr uintptr_t kTag = uintptr_t{0xabcd} << 48;
+  const uintptr_t far = heap::extent().end + 2 * kGiB;
+  for (size_t unit = 0; unit < 100; ++unit) {
+    write_word(old_ + unit * sizeof far, kTag | (far + (unit - 50) * heap::kUnitBytes));
+  }
+  collect_young(true);
+  new_block(2 * kGiB - kMiB);
+  uintptr_t block = 0;
+  while (block < far) block = new_block(kMiB / 2);
+  ASSERT_LT(block, far + 50 * heap::kUnitBytes);
+  collect_young(false);
+  EXPECT_TRUE(heap::find_block(block).empty());
+}
+
 TEST_F(Verifier, CatchesAFullTraceThatStopsShort) {
   write_word(old_, other_old_);
   heap::state_of(old_) |= heap::state::kMarked;
