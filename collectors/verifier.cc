@@ -107,6 +107,23 @@ bool is_about_to_die(Target target, const Span& span, const heap::State* slot) {
   return (*slot & state::kMarked) == 0 && (target == Target::kAll || !state::is_tenured(*slot));
 }
 
+bool was_missed(const Span& span, const heap::State* slot) {
+  return is_about_to_die(Target::kCycle, span, slot) && was_reachable(slot);
+}
+
+// Returns if the snapshot went wrong at a root, or at a word that has changed since.
+void blame_a_marked_holder() {
+  heap::for_each_span(unit_flag::kInCycle, [](const Span& span) {
+    for (size_t index = 0; index < span.blocks; ++index) {
+      if (*heap::cycle_mark_of(span.states() + index) == 0) continue;
+      const Range holder = span.block(index);
+      for_each_pointer(holder, holder, [](uintptr_t place, const Slot& block) {
+        if (was_missed(*block.span, block.state)) blame("snapshot", {place, block.range.begin});
+      });
+    }
+  });
+}
+
 template <class Visit>
 void for_each_page(Range range, Visit visit) {
   for (uintptr_t page = align_down(range.begin, kPageBytes); page < range.end; page += kPageBytes) {
@@ -200,8 +217,8 @@ void note_snapshot(const Pause& pause) {
 void check_snapshot_marks() {
   heap::for_each_span(unit_flag::kInCycle, [](const Span& span) {
     for (size_t index = 0; index < span.blocks; ++index) {
-      const heap::State* slot = span.states() + index;
-      if (!was_reachable(slot) || !is_about_to_die(Target::kCycle, span, slot)) continue;
+      if (!was_missed(span, span.states() + index)) continue;
+      blame_a_marked_holder();
       blame("snapshot", {0, span.block(index).begin});
     }
   });

@@ -5,6 +5,7 @@
 #include <cstdlib>
 #include <sstream>
 
+#include "base/service_thread.h"
 #include "collectors/cycle.h"
 #include "collectors/generations.h"
 #include "heap/thread_cache.h"
@@ -29,7 +30,7 @@ class FakeBarrier final : public heap::Barrier {
   bool reports_writes = false;
 };
 
-// The pauses are never begun, so they have no roots.
+// The pause has no roots, unless a test begins it.
 class Verifier : public testing::Test {
  protected:
   void SetUp() override {
@@ -119,6 +120,25 @@ TEST_F(Verifier, CatchesAStoreBehindTheMarkersBack) {
   *heap::cycle_mark_of(&heap::state_of(old_)) = 1;
   write_word(old_, other_old_);
   EXPECT_DEATH(cycle.remark(pause_, INT64_MAX), blaming("concurrent cycle", other_old_, old_));
+}
+
+TEST_F(Verifier, CatchesASnapshotThatStopsShort) {
+  write_word(old_, other_old_);
+  Cycle cycle(workshop_);
+  ASSERT_TRUE(cycle.start(pause_, MarkingKind::kCards, false));
+  ServiceThread coordinator;
+  ASSERT_TRUE(coordinator.start(
+      [](void* argument) {
+        auto& pause = *static_cast<Pause*>(argument);
+        if (pause.begin(scanner::RootScope::kAll, false)) verifier::note_snapshot(pause);
+        pause.end();
+      },
+      &pause_));
+  coordinator.join();
+  *heap::cycle_mark_of(&heap::state_of(old_)) = 1;
+  EXPECT_DEATH(verifier::check_snapshot_marks(), blaming("snapshot", other_old_, old_));
+  *heap::cycle_mark_of(&heap::state_of(other_old_)) = 1;
+  verifier::check_snapshot_marks();
 }
 
 }  // namespace
