@@ -59,9 +59,11 @@ bool PageCopies::renew_piece(uintptr_t piece) {
   bool needs_copy = false;
   const auto leave_out_if_owed = [&](uintptr_t signature) {
     const uintptr_t place = signature - kSignatureOffset;
-    if (!may_soon_hold_block(word_at(place), heap::extent())) return;
+    uintptr_t word = 0;  // It may reach into a page that cannot be read.
+    if (!scanner::run_guarded([&] { word = word_at(place); })) return;
+    if (!may_soon_hold_block(word, heap::extent())) return;
     needs_copy = true;
-    for_each_target(word_at(place), {}, [&](const heap::Slot& target) {
+    for_each_target(word, {}, [&](const heap::Slot& target) {
       if (heap::state::is_young(*target.state) && is_owed(place)) fresh[signature - piece] = 0;
     });
   };

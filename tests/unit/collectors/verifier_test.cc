@@ -75,11 +75,12 @@ TEST_F(Verifier, CatchesADirtyCardThatIsIgnored) {
 
 TEST_F(Verifier, CatchesARememberedCardThatIsForgotten) {
   const uintptr_t young = new_block(16);
-  write_word(old_, young);
+  write_word(old_, address_map::kHeapSignature);  // Ends a word that begins before the heap.
+  write_word(old_ + 8, young);
   collect_young(true);
   collect_young(false);
   *heap::unit_cards(heap::unit_index(old_)) = 0;
-  EXPECT_DEATH(collect_young(false), blaming("young collection", young, old_));
+  EXPECT_DEATH(collect_young(false), blaming("young collection", young, old_ + 8));
 }
 
 TEST_F(Verifier, DoesNotBlameADanglingPointerIntoAReusedSlot) {
