@@ -67,13 +67,14 @@ int main(void) {
   write_mocks("/cpu.cfs_quota_us", "%zu\n", 100000);
   write_mocks("/cpu.cfs_period_us", "%zu\n", 100000);
 
+  opaque(records);
   for (size_t i = 0; i < 12 * COUNT(records); i++) {
     if (i % 256 == 0) report_usage();
     records[i % COUNT(records)] = allocate_zeroed(RECORD);
   }
   const size_t peak = read_stats().peak_committed_bytes;
   if (peak > LIMIT) fail("the heap reached %zu MiB", peak / MIB);
-  REQUIRE(count_threads() == 2);
+  REQUIRE(peak > LIVE && count_threads() == 2);
 
   for (size_t i = 0; i < 2 * LIMIT / MIB; i++) {
     report_usage();
