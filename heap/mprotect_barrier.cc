@@ -7,6 +7,7 @@
 #include "heap/mprotect_barrier.h"
 
 #include <sys/mman.h>
+#include <sys/resource.h>
 
 #include "base/no_stop.h"
 #include "base/syscall.h"
@@ -150,10 +151,17 @@ class MprotectBarrier final : public Barrier {
 
 constinit MprotectBarrier barrier;
 
+// Protected pages do not count against it, so at the limit they could not be opened again.
+bool has_data_limit() {
+  rlimit limit{};
+  sys::call(SYS_prlimit64, 0, RLIMIT_DATA, nullptr, &limit);
+  return limit.rlim_cur != RLIM_INFINITY;
+}
+
 }  // namespace
 
 Barrier* open_mprotect_barrier() {
-  if (sys::refused(SYS_mprotect)) return nullptr;
+  if (sys::refused(SYS_mprotect) || has_data_limit()) return nullptr;
   is_open = true;
   return &barrier;
 }

@@ -37,6 +37,7 @@ static const struct {
              CALL(pidfd_open),
              CALL(prctl),
              CALL(pread64),
+             CALL(prlimit64),
              CALL(pwrite64),
              CALL(readlinkat),
              CALL(rt_sigaction),
