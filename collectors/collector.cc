@@ -102,6 +102,21 @@ void Collector::review_loans() const {
   scanner::orphaned_loans::review_until(now_ns() + budget_ns);
 }
 
+// False if `action` has to wait for more of the heap to be armed.
+bool Collector::prepare_barrier(Action action, const policy::Situation& now) {
+  heap::Barrier* barrier = workshop_.barrier;
+  if (barrier_is_on_ || (action != Action::kProbe && action != Action::kStartCycle) ||
+      barrier == nullptr || barrier->kind() != BarrierKind::kUffd) {
+    return true;
+  }
+  const auto slice_ns = static_cast<int64_t>(policy_.young().goal_ns() / 4);
+  // After the timer, no allocation may come to take it further.
+  while (!arming_.advance(*barrier, now.used_bytes, slice_ns)) {
+    if (!now.timer_due) return false;
+  }
+  return true;
+}
+
 void Collector::relieve_pressure(bool timer_due) {
   if (is_stopped_) return follow_policy();
   if (timer_due) timer::restart();
@@ -109,7 +124,12 @@ void Collector::relieve_pressure(bool timer_due) {
   review_loans();
   policy::Situation now = situation();
   now.timer_due = timer_due;
-  if (timer_due || now.used_bytes >= retry_at_bytes_) act(policy_.decide(now));
+  if (timer_due || now.used_bytes >= retry_at_bytes_) {
+    const policy::Decision decision = policy_.decide(now);
+    const bool is_ready = prepare_barrier(decision.action, now);
+    retry_at_bytes_ = is_ready ? 0 : now.used_bytes + Arming::kStepBytes;
+    if (is_ready) act(decision);
+  }
   follow_policy();
 }
 

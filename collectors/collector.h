@@ -11,6 +11,7 @@
 
 #include <cstdint>
 
+#include "collectors/arming.h"
 #include "collectors/compaction.h"
 #include "collectors/cycle.h"
 #include "collectors/generations.h"
@@ -78,11 +79,13 @@ class Collector {
   policy::Situation situation() const;
   bool is_resting() const;
   void review_loans() const;
+  bool prepare_barrier(policy::Action action, const policy::Situation& now);
 
   Workshop workshop_;
   Generations generations_{workshop_};
   Cycle cycle_{workshop_};
   MixedCollections mixed_;
+  Arming arming_;
   Compaction compaction_;
   MemoryLimits limits_;
   policy::Policy policy_;
@@ -93,7 +96,7 @@ class Collector {
   bool is_stopped_ = false;
   uint64_t next_id_ = 0;
   size_t kept_idle_bytes_ = 0;
-  size_t retry_at_bytes_ = 0;  // After a skip, the use below which nothing is tried.
+  size_t retry_at_bytes_ = 0;  // After a skip or a slice of arming, nothing is tried below it.
   unsigned skips_in_a_row_ = 0;
   int64_t last_pause_end_ns_ = 0;
   int64_t last_whole_heap_end_ns_ = 0;

@@ -10,11 +10,11 @@ namespace {
 
 // Visits the maximal runs of units whose flags under `mask` equal `value`.
 template <class Visit>
-void for_each_run(UnitFlags mask, UnitFlags value, Visit visit) {
-  const size_t count = unit_count();
+void for_each_run(UnitFlags mask, UnitFlags value, Visit visit, size_t first_unit = 0,
+                  size_t end_unit = unit_count()) {
   size_t first = 0;
   unsigned inside = 0;
-  for (size_t base = 0; base < count; base += kGroupStates) {
+  for (size_t base = first_unit; base < end_unit; base += kGroupStates) {
     const unsigned bits = lane_bits(matching(load_group(unit_flags() + base), mask, value));
     for_each_bit((bits ^ (bits << 1 | inside)) & 0xffff, [&](size_t lane) {
       if ((bits >> lane & 1) != 0) {
@@ -25,7 +25,14 @@ void for_each_run(UnitFlags mask, UnitFlags value, Visit visit) {
     });
     inside = bits >> 15;
   }
-  if (inside != 0) visit(Range{unit_address(first), unit_address(count)});
+  if (inside != 0) visit(Range{unit_address(first), unit_address(end_unit)});
+}
+
+void note_split(Range run) {
+  const size_t last = unit_index(run.end - 1) / kRegionUnits;
+  for (size_t index = unit_index(run.begin) / kRegionUnits; index <= last; ++index) {
+    region_at(index).may_be_split = true;
+  }
 }
 
 template <class Report>
@@ -35,10 +42,7 @@ void watch(Barrier& barrier, UnitFlags flags, Report on_written) {
   const UnitFlags wanted = flags | unit_flag::kTenured;
   for_each_run(wanted | unit_flag::kAllocating | unit_flag::kUnscanned, wanted, [&](Range run) {
     pass.harvest(run, on_written);
-    const size_t last = unit_index(run.end - 1) / kRegionUnits;
-    for (size_t index = unit_index(run.begin) / kRegionUnits; index <= last; ++index) {
-      region_at(index).may_be_split = true;
-    }
+    note_split(run);
   });
 }
 
@@ -72,6 +76,16 @@ void arm_spans(Barrier& barrier, UnitFlags flags, Card bits) {
   watch(barrier, flags, [&](Range pages) {
     if (bits != 0) mark_cards(pages, bits);
   });
+}
+
+void arm_ahead(Barrier& barrier, size_t first_unit, size_t end_unit) {
+  stop_mending();
+  const auto arm = [&](Range run) {
+    barrier.harvest(run, [](Range /*written*/) {});
+    note_split(run);
+  };
+  for_each_run(unit_flag::kInUse | unit_flag::kUnscanned, unit_flag::kInUse, arm, first_unit,
+               end_unit);
 }
 
 void disarm_heap(Barrier& barrier) {

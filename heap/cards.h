@@ -33,6 +33,10 @@ size_t harvest_cards(Barrier& barrier, Card bits);
 // `bits`, which may be none.
 void arm_spans(Barrier& barrier, UnitFlags flags, Card bits);
 
+// Arms the spans in these whole regions, to leave less for the pause that turns the barrier on. For
+// the userfaultfd barrier only, while it is off. The world may be running.
+void arm_ahead(Barrier& barrier, size_t first_unit, size_t end_unit);
+
 // Stops watching the whole heap. The world may be running.
 void disarm_heap(Barrier& barrier);
 
