@@ -38,10 +38,8 @@ bool Cycle::enlist_spans(bool shares_marks) {
   mark_table_bytes_ = table.bytes();
   const Locked locked(heap::heap_lock);
   heap::set_marker_running(true);
-  heap::for_each_span(unit_flag::kTenured, [](Span& span) {
-    span.change_flags(unit_flag::kInCycle, 0);
-    if (span.place == Span::Place::kListed) heap::reconsider(span);
-  });
+  heap::for_each_span(unit_flag::kTenured,
+                      [](Span& span) { span.change_flags(unit_flag::kInCycle, 0); });
   return true;
 }
 

@@ -1,8 +1,8 @@
 // The concurrent cycle, which finds the tenured blocks that have died while the program runs.
 //
-// It condemns only blocks that were tenured when it began. Their spans get no allocation until they
-// are swept, so such a slot holds the same block throughout or is free. Later promotions count as
-// marked.
+// It condemns only blocks that were tenured when it began: a slot that is reused meanwhile holds a
+// young block, and promotion spares that. Holes do stay in use, or each cycle would add spans that
+// a few survivors keep for ever.
 //
 // By cards (incremental update):
 //  1. In a young pause, scan the roots and the survivors.

@@ -115,7 +115,7 @@ bool was_missed(const Span& span, const heap::State* slot) {
 void blame_a_marked_holder() {
   heap::for_each_span(unit_flag::kInCycle, [](const Span& span) {
     for (size_t index = 0; index < span.blocks; ++index) {
-      if (*heap::cycle_mark_of(span.states() + index) == 0) continue;
+      if (*heap::cycle_mark_of(span.states() + index) != heap::cycle_mark::kTraced) continue;
       const Range holder = span.block(index);
       for_each_pointer(holder, holder, [](uintptr_t place, const Slot& block) {
         if (was_missed(*block.span, block.state)) blame("snapshot", {place, block.range.begin});
@@ -213,7 +213,7 @@ void note_snapshot(const Pause& pause) {
   pending.release();
 }
 
-// The spans are in the cycle, so each slot holds the same block or none.
+// A slot that has been reused since holds a block that is young or spared.
 void check_snapshot_marks() {
   heap::for_each_span(unit_flag::kInCycle, [](const Span& span) {
     for (size_t index = 0; index < span.blocks; ++index) {

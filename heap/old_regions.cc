@@ -19,7 +19,7 @@ void for_each_withheld(size_t region, Visit visit) {
 
 bool is_vacant(State state) { return !state::is_live(state) && state != state::kCached; }
 
-// Nobody allocates from a withheld span, so a vacant slot stays so.
+// No thread owns a withheld span, so under the heap lock a vacant slot stays so.
 void return_empty_pages(Span& span) {
   const State* const states = span.states();
   const State* const end = states + span.blocks;

@@ -22,6 +22,13 @@ class SpanList {
     last_ = &span;
   }
 
+  void push_front(Span& span) {
+    span.previous = nullptr;
+    span.next = first_;
+    (first_ != nullptr ? first_->previous : last_) = &span;
+    first_ = &span;
+  }
+
   void remove(Span& span) {
     (span.previous != nullptr ? span.previous->next : first_) = span.next;
     (span.next != nullptr ? span.next->previous : last_) = span.previous;
@@ -33,6 +40,7 @@ class SpanList {
 };
 
 constinit std::array<SpanList, kBinCount> listed{};
+constinit std::array<SpanList, kBinCount> withheld{};  // Those worth listing come first.
 // Per bin: rises with each new span that a sweep empties, and falls faster with each that lives.
 constinit std::array<int8_t, kBinCount> transience{};
 constexpr int kMostTransience = 32;
@@ -40,18 +48,32 @@ constinit bool marker_running = false;
 constinit std::atomic<bool> has_empty_merge{false};
 constinit std::atomic<bool> young_collections_run{false};
 
-void move_to(Span& span, Place place) {
-  if (span.place == place) return;
-  if (span.place == Place::kListed) listed[span.unit().bin].remove(span);
-  if (place == Place::kListed) listed[span.unit().bin].push_back(span);
-  span.place.store(place, std::memory_order_relaxed);
-}
-
 bool is_worth_listing(const Span& span, size_t free_blocks) {
-  if (span.has(unit_flag::kInCycle) || span.unit().is_humongous()) return false;
+  if (span.unit().is_humongous()) return false;
   const bool costly =
       span.has(unit_flag::kTenured) && young_collections_run.load(std::memory_order_relaxed);
   return free_blocks * (costly ? 4 : 16) >= span.blocks;
+}
+
+void move_to(Span& span, Place place) {
+  if (span.place == place) return;
+  const size_t bin = span.unit().bin;
+  if (span.place == Place::kListed) listed[bin].remove(span);
+  if (span.place == Place::kWithheld) withheld[bin].remove(span);
+  if (place == Place::kListed) listed[bin].push_back(span);
+  if (place == Place::kWithheld && is_worth_listing(span, span.free_count())) {
+    withheld[bin].push_front(span);
+  } else if (place == Place::kWithheld) {
+    withheld[bin].push_back(span);
+  }
+  span.place.store(place, std::memory_order_relaxed);
+}
+
+// Even a withheld span is better than a new one, which a few survivors might keep for ever.
+Span* find_span_with_holes(size_t bin) {
+  if (Span* span = listed[bin].front()) return span;
+  Span* span = withheld[bin].front();
+  return span != nullptr && is_worth_listing(*span, span->free_count()) ? span : nullptr;
 }
 
 Span* make_span(size_t bin) {
@@ -111,7 +133,7 @@ void describe_span(Span& span, const Unit& unit, size_t units, UnitFlags flags) 
 Span* exchange_span(Span* previous, size_t bin) {
   const Locked locked(heap_lock);
   if (previous != nullptr) give_back(*previous);
-  Span* span = listed[bin].front();
+  Span* span = find_span_with_holes(bin);
   if (span == nullptr) {
     span = make_span(bin);
     if (span == nullptr) return nullptr;
@@ -164,7 +186,10 @@ void settle_swept(Span& span) {
 }
 
 void withhold(Span& span) {
-  if (span.place != Place::kOwned && span.place != Place::kMerged) move_to(span, Place::kWithheld);
+  if (span.place == Place::kOwned || span.place == Place::kMerged || span.unit().is_humongous())
+    return;
+  move_to(span, Place::kUnlisted);  // It may have gained holes since it was last withheld.
+  move_to(span, Place::kWithheld);
 }
 
 void offer(Span& span) {

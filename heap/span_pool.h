@@ -29,7 +29,7 @@ void reconsider(Span& span);
 // The same after a sweep. It also learns which bins have spans that die whole.
 void settle_swept(Span& span);
 
-// Keeps a span that no thread owns away from allocation, until offer().
+// Until offer(), a span that no thread owns is allocated from only to avoid making a new one.
 void withhold(Span& span);
 void offer(Span& span);
 

@@ -37,7 +37,8 @@ void report_reclaimed(const Span& span, size_t base, StateGroup group, StateGrou
 // Promoted blocks count as marked for a running cycle, which rescans their cards instead.
 void spare_from_cycle(const State* states, StateGroup promoted) {
   uint8_t* marks = cycle_mark_of(states);
-  for_each_bit(lane_bits(promoted), [&](size_t lane) { state::store(marks + lane, 1); });
+  for_each_bit(lane_bits(promoted),
+               [&](size_t lane) { state::store(marks + lane, cycle_mark::kSpared); });
 }
 
 // `visit` maps each group of states to its new value. The span's flags follow.

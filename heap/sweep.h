@@ -54,6 +54,13 @@ void account_sweep(const SweepCounts& counts, Fate fate, bool humongous);
 // A concurrent cycle keeps its marks in a second table, laid out like the states.
 inline constexpr uintptr_t kCycleMarkOffset = address_map::kCycleStates - address_map::kStates;
 
+// Either keeps a block. They differ because a snapshot has yet to trace the block that a reused
+// slot held when it was taken.
+namespace cycle_mark {
+inline constexpr uint8_t kTraced = 1;
+inline constexpr uint8_t kSpared = 2;
+}  // namespace cycle_mark
+
 inline uint8_t* cycle_mark_of(const State* state) {
   return pointer_to<uint8_t>(address_of(state) + kCycleMarkOffset);
 }

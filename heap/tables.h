@@ -63,7 +63,7 @@ inline constexpr UnitFlags kFirst = 0x02;       // Of its span.
 inline constexpr UnitFlags kYoung = 0x04;       // May hold cached slots or untenured blocks.
 inline constexpr UnitFlags kTenured = 0x08;     // May hold tenured blocks.
 inline constexpr UnitFlags kAllocating = 0x10;  // Has been allocated from since the last pause.
-inline constexpr UnitFlags kInCycle = 0x20;  // Awaits a cycle's sweep; no slot is reused till then.
+inline constexpr UnitFlags kInCycle = 0x20;     // Awaits a cycle's sweep.
 inline constexpr UnitFlags kUnscanned = 0x40;
 inline constexpr UnitFlags kSwept = 0x80;  // By the running pause, which has yet to settle it.
 }  // namespace unit_flag

@@ -168,7 +168,7 @@ bool ThreadCache::refill(size_t bin) {
 
   CachedSlot* const end = stack.bottom + refill.slots;
   size_t count = 0;
-  if (stack.source != nullptr && !stack.source->has(unit_flag::kInCycle)) {
+  if (stack.source != nullptr) {
     count = claim_slots(*stack.source, refill.cursor, refill.slots, end);
   }
   while (count == 0) {

@@ -22,8 +22,8 @@ template <Target kTarget>
 G1GC_ALWAYS_INLINE bool claim(heap::State* slot, heap::State value) {
   if constexpr (kTarget == Target::kCycle) {
     uint8_t* mark = heap::cycle_mark_of(slot);
-    if (state::load(mark) != 0 || !state::is_tenured(value)) return false;
-    state::store(mark, 1);
+    if (state::load(mark) == heap::cycle_mark::kTraced || !state::is_tenured(value)) return false;
+    state::store(mark, heap::cycle_mark::kTraced);
   } else {
     constexpr uint8_t kUnmarkedStates = kTarget == Target::kAll ? state::kMarked : state::kAgeMask;
     if (static_cast<uint8_t>(value - state::kLive) >= kUnmarkedStates) return false;

@@ -34,7 +34,7 @@ void make_old_regions() {
   ASSERT_TRUE(cycle.start(pause, MarkingKind::kCards, true));
   for (size_t index = 0; index < blocks.size(); ++index) {
     const bool lives = index % 10 * 10 < kLivePercent.at(region_of(blocks[index]));
-    *heap::cycle_mark_of(&heap::state_of(blocks[index])) = lives ? 1 : 0;
+    *heap::cycle_mark_of(&heap::state_of(blocks[index])) = lives ? heap::cycle_mark::kTraced : 0;
   }
   cycle.remark(pause, INT64_MAX);
   while (cycle.phase() != Cycle::Phase::kFinished) cycle.advance([] { return false; }, false);
@@ -57,22 +57,27 @@ TEST(MixedCollections, TakeRegionsGarbageFirst) {
   EXPECT_THAT(order, testing::ElementsAre(2, 4, 0, 3));
 }
 
-TEST(MixedCollections, OpenOnlyWhatTheyChoseAndNeverADenseRegion) {
+TEST(MixedCollections, OpenWhatTheyChoseFirstAndNeverADenseRegion) {
   make_old_regions();
   MixedCollections mixed;
   mixed.rank(0);
   mixed.choose(0);
   while (mixed.open_next()) {
   }
-  EXPECT_THAT(
-      regions_receiving(2 * heap::kRegionBytes),
-      testing::AllOf(testing::Contains(2), testing::Each(testing::AnyOf(2, testing::Ge(5)))));
+  EXPECT_THAT(regions_receiving(heap::kRegionBytes * 8 / 10), testing::ElementsAre(2));
   mixed.choose_all();
   while (mixed.open_next()) {
   }
   const std::set<size_t> regions = regions_receiving(4 * heap::kRegionBytes);
   EXPECT_THAT(regions, testing::IsSupersetOf({0, 3, 4}));
   EXPECT_FALSE(regions.contains(kDenseRegion));
+}
+
+TEST(MixedCollections, AreNotAwaitedAtTheCostOfAGrowingHeap) {
+  make_old_regions();
+  MixedCollections mixed;
+  mixed.rank(0);
+  EXPECT_THAT(regions_receiving(2 * heap::kRegionBytes), testing::ElementsAre(0, 2, 3, 4));
 }
 
 }  // namespace

@@ -118,7 +118,7 @@ TEST_F(Verifier, CatchesAFullTraceThatStopsShort) {
 TEST_F(Verifier, CatchesAStoreBehindTheMarkersBack) {
   Cycle cycle(workshop_);
   ASSERT_TRUE(cycle.start(pause_, MarkingKind::kCards, false));
-  *heap::cycle_mark_of(&heap::state_of(old_)) = 1;
+  *heap::cycle_mark_of(&heap::state_of(old_)) = heap::cycle_mark::kTraced;
   write_word(old_, other_old_);
   EXPECT_DEATH(cycle.remark(pause_, INT64_MAX), blaming("concurrent cycle", other_old_, old_));
 }
@@ -136,9 +136,9 @@ TEST_F(Verifier, CatchesASnapshotThatStopsShort) {
       },
       &pause_));
   coordinator.join();
-  *heap::cycle_mark_of(&heap::state_of(old_)) = 1;
+  *heap::cycle_mark_of(&heap::state_of(old_)) = heap::cycle_mark::kTraced;
   EXPECT_DEATH(verifier::check_snapshot_marks(), blaming("snapshot", other_old_, old_));
-  *heap::cycle_mark_of(&heap::state_of(other_old_)) = 1;
+  *heap::cycle_mark_of(&heap::state_of(other_old_)) = heap::cycle_mark::kTraced;
   verifier::check_snapshot_marks();
 }
 
