@@ -62,8 +62,10 @@ bool mend_huge_pages_step() {
     if (!renew_huge_advice(next_region_to_mend)) continue;
     // Collapsing would copy what forked workers share, and bring back what was swapped out.
     const Range pages = region_range(next_region_to_mend);
-    if (pagemap::is_exclusive(pages)) {
-      sys::call(SYS_madvise, pages.begin, pages.bytes(), kMadviseCollapse);
+    if (!pagemap::is_exclusive(pages)) return true;
+    // Each failure costs the kernel a search of all memory.
+    if (sys::call(SYS_madvise, pages.begin, pages.bytes(), kMadviseCollapse) == -ENOMEM) {
+      stop_mending();
     }
     return true;
   }
