@@ -89,7 +89,11 @@ Observation examine_huge_pages() {
   constexpr const char* kSetting = "/sys/kernel/mm/transparent_hugepage/enabled";
   std::string choices;
   std::getline(std::ifstream(kSetting), choices);
-  if (choices.empty() || choices.find("[never]") != std::string::npos) {
+  if (choices.empty()) {
+    return {kWarning, "huge pages", fmt::format("unknown, since {} cannot be read", kSetting),
+            "Mount /sys, or use a kernel with transparent huge pages."};
+  }
+  if (choices.find("[never]") != std::string::npos) {
     return {kWarning, "huge pages", "off, so large heaps are slower and snapshot pauses longer",
             fmt::format("As root: echo madvise > {}", kSetting)};
   }
