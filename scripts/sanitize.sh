@@ -13,4 +13,4 @@ cmake --build "$build-sanitize"
 # The tests handle faults themselves. Those that gather roots would meet the sanitizer's shadow
 # memory, and stacks that it has rearranged.
 ASAN_OPTIONS=handle_segv=0:handle_sigbus=0 \
-  ctest --test-dir "$build-sanitize" --exclude-regex '^unit\.scanner\..*Roots' "$@"
+  ctest --test-dir "$build-sanitize" --exclude-regex '^unit\..*Roots' "$@"

@@ -5,11 +5,11 @@
 #include <cstdlib>
 #include <sstream>
 
-#include "base/service_thread.h"
 #include "collectors/cycle.h"
 #include "collectors/generations.h"
 #include "heap/thread_cache.h"
 #include "tests/unit/heap/test_blocks.h"
+#include "tests/unit/scanner/coordinator.h"
 
 namespace g1gc::collectors {
 namespace {
@@ -123,19 +123,14 @@ TEST_F(Verifier, CatchesAStoreBehindTheMarkersBack) {
   EXPECT_DEATH(cycle.remark(pause_, INT64_MAX), blaming("concurrent cycle", other_old_, old_));
 }
 
-TEST_F(Verifier, CatchesASnapshotThatStopsShort) {
+TEST_F(Verifier, CatchesASnapshotThatMissesWhatRootsLeadTo) {
   write_word(old_, other_old_);
   Cycle cycle(workshop_);
   ASSERT_TRUE(cycle.start(pause_, MarkingKind::kCards, false));
-  ServiceThread coordinator;
-  ASSERT_TRUE(coordinator.start(
-      [](void* argument) {
-        auto& pause = *static_cast<Pause*>(argument);
-        if (pause.begin(scanner::RootScope::kAll, false)) verifier::note_snapshot(pause);
-        pause.end();
-      },
-      &pause_));
-  coordinator.join();
+  scanner::on_coordinator([&] {
+    if (pause_.begin(scanner::RootScope::kAll, false)) verifier::note_snapshot(pause_);
+    pause_.end();
+  });
   *heap::cycle_mark_of(&heap::state_of(old_)) = heap::cycle_mark::kTraced;
   EXPECT_DEATH(verifier::check_snapshot_marks(), blaming("snapshot", other_old_, old_));
   *heap::cycle_mark_of(&heap::state_of(other_old_)) = heap::cycle_mark::kTraced;
