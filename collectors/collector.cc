@@ -204,7 +204,7 @@ void Collector::conclude_cycle() {
   const size_t reclaimed = outcome.fate == heap::Fate::kReclaim ? outcome.dead_bytes : 0;
   publish_cycle(outcome.is_complete ? CyclePhase::kSwept : CyclePhase::kAborted, reclaimed);
   if (marking_ == MarkingKind::kSnapshot) {
-    heap::note_all_regions_split();
+    heap::note_split(heap::extent());
     if (!barrier_is_on_) heap::start_mending();
   }
   if (!outcome.is_complete) return;

@@ -28,13 +28,6 @@ void for_each_run(UnitFlags mask, UnitFlags value, Visit visit, size_t first_uni
   if (inside != 0) visit(Range{unit_address(first), unit_address(end_unit)});
 }
 
-void note_split(Range run) {
-  const size_t last = unit_index(run.end - 1) / kRegionUnits;
-  for (size_t index = unit_index(run.begin) / kRegionUnits; index <= last; ++index) {
-    region_at(index).may_be_split = true;
-  }
-}
-
 template <class Report>
 void watch(Barrier& barrier, UnitFlags flags, Report on_written) {
   stop_mending();

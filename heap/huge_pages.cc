@@ -15,6 +15,14 @@ constexpr int kMadviseCollapse = 25;  // Linux 6.1
 
 constinit size_t next_region_to_mend = SIZE_MAX;
 
+template <class Visit>
+void for_each_region(Range pages, Visit visit) {
+  for (size_t index = unit_index(pages.begin) / kRegionUnits; region_range(index).begin < pages.end;
+       ++index) {
+    visit(index);
+  }
+}
+
 bool renew_huge_advice(size_t index) {
   const Locked locked(heap_lock);
   const Region& region = region_at(index);
@@ -43,14 +51,11 @@ void PageSizeAdvice::flush() const {
 
 void keep_small_pages(Range pages) {
   PageSizeAdvice advice(PageSize::kSmall);
-  const size_t last = unit_index(pages.end - 1) / kRegionUnits;
-  for (size_t index = unit_index(pages.begin) / kRegionUnits; index <= last; ++index) {
-    advice.add(index);
-  }
+  for_each_region(pages, [&](size_t index) { advice.add(index); });
 }
 
-void note_all_regions_split() {
-  for (size_t index = 0; index < region_count(); ++index) region_at(index).may_be_split = true;
+void note_split(Range pages) {
+  for_each_region(pages, [](size_t index) { region_at(index).may_be_split = true; });
 }
 
 void start_mending() { next_region_to_mend = 0; }

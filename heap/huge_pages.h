@@ -30,7 +30,7 @@ void keep_small_pages(Range pages);
 
 // The rest are for the collector. A write splits a huge page that the barrier watches or a snapshot
 // shares. Small pages slow the program, and make the next snapshot's pause ten times as long.
-void note_all_regions_split();
+void note_split(Range pages);
 void start_mending();
 void stop_mending();
 

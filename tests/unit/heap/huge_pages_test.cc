@@ -24,7 +24,7 @@ class HugePages : public testing::Test {
   }
 
   static void mend() {
-    note_all_regions_split();
+    note_split(extent());
     start_mending();
     while (mend_huge_pages_step()) {
     }
