@@ -8,6 +8,7 @@
 #include "collectors/cycle.h"
 #include "collectors/generations.h"
 #include "heap/thread_cache.h"
+#include "tests/unit/collectors/fake_barrier.h"
 #include "tests/unit/heap/test_blocks.h"
 #include "tests/unit/scanner/coordinator.h"
 
@@ -16,19 +17,6 @@ namespace {
 
 using heap::new_block;
 using heap::write_word;
-
-class FakeBarrier final : public heap::Barrier {
- public:
-  void harvest(Range pages, FunctionRef<void(Range)> on_written) override {
-    if (reports_writes) on_written(pages);
-  }
-  void disarm(Range /*pages*/) override {}
-  void before_reuse(Range /*pages*/) override {}
-  void close() override {}
-  BarrierKind kind() const override { return BarrierKind::kUffd; }
-
-  bool reports_writes = false;
-};
 
 // The pause has no roots, unless a test begins it.
 class Verifier : public testing::Test {
